@@ -1,0 +1,55 @@
+// The file handling that sprof's own tools use: lists that people type, and safe output.
+#pragma once
+
+#include "sprof/export.h"
+#include "sprof/result.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sprof {
+
+/// A line of a list file, without the blanks around it.
+struct ListLine {
+  std::string text;
+  uint64_t number = 0; ///< From 1.
+};
+
+/// The lines of `contents` that are neither blank nor start with `#`. Lines may end in LF, CRLF or
+/// CR, and a byte-order mark selects UTF-8 or UTF-16. Errors give `file` as their file.
+SPROF_EXPORT Result<std::vector<ListLine>> parse_list(std::string_view contents,
+                                                      const std::string &file = {});
+
+/// parse_list() of a file, or of standard input for "-".
+SPROF_EXPORT Result<std::vector<ListLine>> read_list(const std::filesystem::path &path);
+
+/// A file that appears whole or not at all: bytes go to a new file that commit() puts in place of
+/// the old, whose permissions it takes. A symbolic link is followed. A pipe, a device, or "-" for
+/// standard output is written directly.
+class SPROF_EXPORT OutputFile {
+public:
+  static Result<OutputFile> create(const std::filesystem::path &path);
+
+  OutputFile(OutputFile &&) noexcept;
+  OutputFile &operator=(OutputFile &&) noexcept;
+  /// Without commit(), leaves the old file as it was.
+  ~OutputFile();
+
+  /// Not buffered, so write in large pieces.
+  Result<void> write(std::string_view bytes);
+  Result<void> commit();
+
+private:
+  struct Impl;
+  explicit OutputFile(std::unique_ptr<Impl> impl);
+  std::unique_ptr<Impl> impl_;
+};
+
+/// Writes `contents` through an OutputFile.
+SPROF_EXPORT Result<void> write_file(const std::filesystem::path &path, std::string_view contents);
+
+} // namespace sprof

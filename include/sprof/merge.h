@@ -1,0 +1,67 @@
+#pragma once
+
+#include "sprof/export.h"
+#include "sprof/profile.h"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace sprof {
+
+/// What an input's counts are multiplied by. Each product is rounded to the nearest count, a half
+/// downwards, so that any weight below 1 up to a half fades a count of 1 away.
+struct Weight {
+  uint64_t numerator = 1;
+  uint64_t denominator = 1;
+};
+
+/// Samples that were left out because a heavier version of their function has another checksum.
+struct ChecksumClash {
+  std::string name;
+  uint64_t kept_checksum = 0;
+  uint64_t dropped_checksum = 0;
+  uint64_t dropped_samples = 0;
+};
+
+struct Merged {
+  Profile profile;
+  /// Heaviest first.
+  std::vector<ChecksumClash> clashes;
+  /// Whether some count stopped at 2^64-1.
+  bool saturated = false;
+};
+
+struct MergeOptions {
+  /// Keeps only functions whose name's GUID, modulo `shard_count`, is `shard`.
+  uint32_t shard = 0;
+  uint32_t shard_count = 1;
+  unsigned threads = 1;
+};
+
+/// Adds up profiles. It owns what it holds, so each input can be closed once added, and its memory
+/// follows the size of the result. The result does not depend on the order of the inputs:
+/// attributes and traits are ORed (but MD5 names are kept only if some name has no text, or every
+/// input had them), symbol lists are united, and of versions of a node with different checksums the
+/// one with the largest total stays.
+class SPROF_EXPORT Merger {
+public:
+  explicit Merger(const MergeOptions &options = {});
+  Merger(Merger &&) noexcept;
+  Merger &operator=(Merger &&) noexcept;
+  ~Merger();
+
+  /// Probe-based or context-sensitive profiles merge only with their own kind; one that is refused
+  /// leaves the merger as it was. Damage found midway leaves part of `source` added, so to carry on
+  /// past damaged inputs, Reader::check() each first.
+  Result<void> add(const Source &source, Weight weight = {});
+
+  Merged finish() &&;
+
+private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+} // namespace sprof

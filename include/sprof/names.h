@@ -1,0 +1,120 @@
+// Function names. A profile stores each name once and refers to it by a 32-bit id.
+#pragma once
+
+#include "sprof/export.h"
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sprof {
+
+/// The first 8 bytes of a name's MD5 digest, read little-endian.
+enum class Guid : uint64_t {};
+
+/// A position in one profile's Names. It means nothing in another profile.
+enum class NameId : uint32_t {};
+
+constexpr uint32_t index_of(NameId id) { return static_cast<uint32_t>(id); }
+
+/// Costs about as much as decoding a small function, so hash a name once.
+SPROF_EXPORT Guid guid_of(std::string_view text);
+
+/// A borrowed name: its text or, in an MD5 profile, only its GUID.
+class SPROF_EXPORT Name {
+public:
+  constexpr Name() = default;
+  constexpr Name(std::string_view text)
+      : text_(text.empty() ? "" : text.data()), value_(text.size()) {}
+  constexpr Name(const char *text) : Name(std::string_view(text)) {}
+  Name(const std::string &text) : Name(std::string_view(text)) {}
+  constexpr Name(Guid guid) : text_(nullptr), value_(static_cast<uint64_t>(guid)) {}
+
+  constexpr bool has_text() const { return text_ != nullptr; }
+  /// Empty if only the GUID is known.
+  constexpr std::string_view text() const {
+    return has_text() ? std::string_view(text_, value_) : std::string_view();
+  }
+  /// Hashes the text, if there is one.
+  Guid guid() const { return has_text() ? guid_of(text()) : Guid{value_}; }
+  /// The text, or the GUID in decimal.
+  std::string str() const;
+
+  /// Whether both name one function: a text equals its own GUID.
+  friend bool operator==(Name a, Name b) {
+    return a.has_text() && b.has_text() ? a.text() == b.text() : a.guid() == b.guid();
+  }
+
+private:
+  const char *text_ = "";
+  uint64_t value_ = 0;
+};
+
+/// The order of names in files: bare GUIDs by number, then texts byte by byte.
+inline std::strong_ordering compare_names(Name a, Name b) {
+  if (a.has_text() != b.has_text())
+    return a.has_text() <=> b.has_text();
+  return a.has_text() ? a.text() <=> b.text() : a.guid() <=> b.guid();
+}
+
+/// The names of one profile, by id. Const members may be called from any thread.
+class SPROF_EXPORT Names {
+public:
+  virtual ~Names() = default;
+
+  /// Ids run from 0 up to this.
+  virtual uint32_t size() const = 0;
+  /// The text stays valid as long as this object.
+  virtual Name operator[](NameId id) const = 0;
+};
+
+/// Names that own their text, each stored once. A GUID and the text that hashes to it share an id,
+/// and the id then has the text. Ids follow the order of first insertion.
+class SPROF_EXPORT NameTable final : public Names {
+public:
+  NameTable();
+  NameTable(NameTable &&) noexcept;
+  NameTable &operator=(NameTable &&) noexcept;
+  ~NameTable() override;
+
+  uint32_t size() const override;
+  Name operator[](NameId id) const override;
+
+  /// The id of `name`, which is copied in if it is new.
+  NameId intern(Name name);
+  /// Interns all of `names`, faster than one at a time, and returns their new ids by old id.
+  std::vector<NameId> intern_all(const Names &names);
+  /// The first search by GUID hashes every name.
+  std::optional<NameId> find(Name name) const;
+
+private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+/// Which endings the compiler cuts from an IR name before it looks in a profile. These are the
+/// values of the function attribute "sample-profile-suffix-elision-policy".
+enum class SuffixPolicy : uint8_t {
+  All,      ///< Everything from the first dot. The meaning of an absent attribute.
+  Selected, ///< `.llvm.N`, `.part.N` and `.__uniq.N`.
+  None,
+};
+
+/// The part of `ir_name` that a profile knows it by. `keep_unique_suffix` is the profile's
+/// Traits::unique_suffixes.
+SPROF_EXPORT std::string_view canonical_name(std::string_view ir_name, SuffixPolicy policy,
+                                             bool keep_unique_suffix);
+
+/// The source spelling of a C++ or Rust symbol, or `name` itself if it is neither, or is too
+/// complex to demangle in bounded time and stack.
+SPROF_EXPORT std::string demangle(std::string_view name);
+
+/// `text` with each control byte and each byte of invalid UTF-8 written as `\xNN`, so that it is
+/// safe on a terminal and stays on one line.
+SPROF_EXPORT std::string printable(std::string_view text);
+
+} // namespace sprof

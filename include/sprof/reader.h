@@ -1,0 +1,141 @@
+#pragma once
+
+#include "sprof/export.h"
+#include "sprof/limits.h"
+#include "sprof/profile.h"
+#include "sprof/source.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sprof {
+
+/// How many bits of a flow-sensitive discriminator a reader keeps. Locations that become equal are
+/// summed. A compiler's IR loader uses Base, and its later passes the others.
+enum class DiscriminatorPass : uint8_t { Base, Pass1, Pass2, Pass3, PassLast };
+
+struct ReadOptions {
+  DiscriminatorPass discriminator_pass = DiscriminatorPass::PassLast;
+  /// Says that the profile is flow-sensitive, which only extended binary can say for itself.
+  bool flow_sensitive = false;
+  /// Leaves out functions that are marked as flat, as a compiler does after a ThinLTO link.
+  bool skip_flat = false;
+  Limits limits = {};
+  /// For work done while opening: parsing text, and inflating sections.
+  unsigned threads = 1;
+};
+
+/// An entry of an extended-binary file's section table.
+struct SPROF_EXPORT Section {
+  uint64_t type = 0;
+  uint64_t flags = 0;
+  uint64_t offset = 0; ///< From the start of the file.
+  uint64_t size = 0;   ///< As stored.
+
+  /// LLVM's name for the type, such as "NameTableSection".
+  std::string_view type_name() const;
+  /// Such as "compressed" and "md5". A bit with no meaning is "bitN".
+  std::vector<std::string> flag_names() const;
+};
+
+/// A function of the module being compiled, as the IR names it.
+struct IrName {
+  std::string_view name;
+  SuffixPolicy policy = SuffixPolicy::Selected;
+};
+
+/// A profile opened for look-up. In extended binary, opening decodes no function, and each is
+/// decoded on first use; the other formats are read whole by open(). The reader is the cache:
+/// loading twice is free and changes nothing. Const members may be called from any thread. Views
+/// stay valid until the Reader is destroyed.
+class SPROF_EXPORT Reader final : public Source {
+public:
+  /// Maps `path` and detects its format. A pipe, or "-" for standard input, is read into memory.
+  /// The file may be replaced or deleted while it is open, but not changed in place.
+  static Result<Reader> open(const std::filesystem::path &path, const ReadOptions &options = {});
+
+  /// As open(), over bytes that the caller keeps alive. Nothing past the span is read. Errors give
+  /// `name` as their file.
+  static Result<Reader> borrow(std::span<const std::byte> bytes, const ReadOptions &options = {},
+                               std::string name = {});
+
+  Reader(Reader &&) noexcept;
+  Reader &operator=(Reader &&) noexcept;
+  ~Reader() override;
+
+  Format format() const;
+  /// The number in the file's header; 0 for text.
+  uint64_t version() const;
+  uint64_t file_size() const;
+  /// In table order. Empty unless the format is extended binary.
+  std::span<const Section> sections() const;
+  /// Whether the file has an index that this reader uses.
+  bool indexed() const;
+  /// Sentences that name what the file holds and the reader passes over, such as unknown sections.
+  /// Complete once every function has been read.
+  std::vector<std::string> skipped() const;
+
+  /// The record with exactly this name or GUID and no callers. Decodes no function. Most functions
+  /// have no profile, so a miss is not an error.
+  Result<std::optional<FunctionIndex>> find(Name name) const;
+
+  /// All that a compiler loads for these names, in index order: each one's record or, in a
+  /// context-sensitive profile, every context that ends in it and all contexts that extend those.
+  /// Decodes no function.
+  Result<std::vector<FunctionIndex>> select(std::span<const Name> names) const;
+
+  /// The name of a function, without decoding it.
+  Result<NameId> name_of(FunctionIndex index) const;
+
+  /// Damage inside a function is reported here, not by open(); the others stay readable.
+  Result<Function> load(FunctionIndex index) const;
+  /// find(), then load().
+  Result<std::optional<Function>> load(Name name) const;
+  /// Loads select() of the canonical form of each name.
+  Result<std::vector<Function>> load_module(std::span<const IrName> names) const;
+  /// Loads and keeps every function, in index order.
+  Result<std::vector<Function>> load_all(unsigned threads = 1) const;
+  /// The functions that have been loaded so far, in index order.
+  std::vector<FunctionIndex> loaded() const;
+
+  /// A profile of just these functions, with this one's traits but no symbol list or summary.
+  Result<Profile> extract(std::span<const FunctionIndex> functions) const;
+
+  /// Whether the name is anywhere in the profile: as a function, an inlinee, a call target or a
+  /// caller. Decodes no function.
+  Result<std::optional<NameId>> find_name(Name name) const;
+  /// Any name by number, with an error if the id is out of range or its bytes are damaged.
+  Result<Name> name(NameId id) const;
+
+  bool has_symbol_list() const;
+  /// Decodes no function.
+  Result<bool> in_symbol_list(Name name) const;
+
+  /// Decodes and verifies everything, the index included, and keeps nothing.
+  Result<void> check(unsigned threads = 1) const;
+
+  /// How many records have been decoded since opening, by any member.
+  uint64_t records_decoded() const;
+
+  const Traits &traits() const override;
+  const Names &names() const override;
+  uint32_t function_count() const override;
+  Result<void> prepare(unsigned threads) const override;
+  Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override;
+  Result<std::vector<Name>> symbols() const override;
+  std::optional<Summary> stored_summary() const override;
+
+private:
+  struct Impl;
+  explicit Reader(std::unique_ptr<Impl> impl);
+  std::unique_ptr<Impl> impl_;
+};
+
+} // namespace sprof

@@ -1,0 +1,102 @@
+// What whole-profile work reads from: a Reader, which decodes functions as they are asked for, a
+// Profile in memory, or a class of your own.
+#pragma once
+
+#include "sprof/builder.h"
+#include "sprof/export.h"
+#include "sprof/function.h"
+#include "sprof/names.h"
+#include "sprof/result.h"
+#include "sprof/summary.h"
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace sprof {
+
+enum class Format : uint8_t { ExtBinary, Text, Binary, CompactBinary, Gcov };
+
+enum class Compression : uint8_t {
+  None,
+  Zlib,
+  Zstd, ///< No LLVM reads it: stock tools refuse the file.
+};
+
+/// Such as "extended binary".
+SPROF_EXPORT const char *format_name(Format format);
+
+/// What holds for a whole profile. Operations pass these on, so a rewrite keeps them.
+struct Traits {
+  bool context_sensitive = false; ///< Keys are calling contexts.
+  bool probe_based = false;       ///< Locations are probes, and nodes have checksums.
+  bool pre_inlined = false;       ///< Attributes carry inlining decisions.
+  bool flow_sensitive = false;    ///< Discriminators are flow-sensitive.
+  bool partial = false;           ///< The profile covers only part of the program.
+  bool md5_names = false;         ///< Names are stored as GUIDs.
+  bool unique_suffixes = false;   ///< Names keep their `.__uniq.` suffix.
+  bool vtables = false;           ///< Records have room for vtable counts.
+  bool split_layout = false;      ///< Functions without inlinees are stored apart.
+  Compression compression = Compression::None;
+
+  friend bool operator==(const Traits &, const Traits &) = default;
+};
+
+/// A position among one source's functions.
+enum class FunctionIndex : uint32_t {};
+
+constexpr uint32_t index_of(FunctionIndex index) { return static_cast<uint32_t>(index); }
+
+/// Functions with distinct keys, and what goes with them. Const members may be called from any
+/// thread. Wherever sprof takes `threads`, it is the most that may run, the caller's included, and
+/// the result does not depend on it.
+class SPROF_EXPORT Source {
+public:
+  virtual ~Source() = default;
+
+  virtual const Traits &traits() const = 0;
+  /// Ids from a function that this source gave out are always usable; all others after prepare().
+  virtual const Names &names() const = 0;
+  /// Indexes run from 0 up to this.
+  virtual uint32_t function_count() const = 0;
+
+  /// Gets ready for work on the whole profile. Calls after the first are free.
+  virtual Result<void> prepare(unsigned /*threads*/) const { return {}; }
+  /// One function, which is not kept: the view may point into `scratch`.
+  virtual Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const = 0;
+
+  /// The functions of the profiled binary, sampled or not, in name order. Empty if there is no
+  /// list.
+  virtual Result<std::vector<Name>> symbols() const { return std::vector<Name>(); }
+  /// The summary that a compiler would find stored in the profile, if there is one.
+  virtual std::optional<Summary> stored_summary() const { return std::nullopt; }
+  /// Names to write into the name table even if no function mentions them.
+  virtual std::span<const NameId> kept_names() const { return {}; }
+};
+
+/// `worker` is below `threads`, and no two calls with one worker overlap, so it can pick
+/// per-thread state. The function's view ends with the call.
+using FunctionVisitor =
+    std::function<Result<void>(Function function, FunctionIndex index, unsigned worker)>;
+
+/// Prepares `source` and visits each function once, keeping none. With one thread that is in index
+/// order. Returns the error of the lowest index that failed.
+SPROF_EXPORT Result<void> for_each_function(const Source &source, unsigned threads,
+                                            const FunctionVisitor &visit);
+
+struct SummaryOptions {
+  /// In a context-sensitive profile, first add up all contexts of each function, as LLVM does.
+  bool merge_contexts = true;
+  unsigned threads = 1;
+};
+
+/// Computes the summary from the functions, ignoring a stored one.
+SPROF_EXPORT Result<Summary> compute_summary(const Source &source,
+                                             const SummaryOptions &options = {});
+
+/// The summary that a compiler would use: the stored one, or else a computed one.
+SPROF_EXPORT Result<Summary> summary_of(const Source &source, unsigned threads = 1);
+
+} // namespace sprof

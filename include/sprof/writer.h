@@ -1,0 +1,59 @@
+// Writing profiles, in the order and with the bytes that LLVM's writer would choose.
+#pragma once
+
+#include "sprof/export.h"
+#include "sprof/source.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sprof {
+
+/// An empty optional means "as the source's Traits say".
+struct WriteOptions {
+  /// Compact binary cannot be written.
+  Format format = Format::ExtBinary;
+  std::optional<Compression> compression = {};
+  /// Names that are known only as GUIDs are written as GUIDs whatever this says, and in a binary
+  /// file they take all others with them.
+  std::optional<bool> md5_names = {};
+  /// Text has `!Flat` lines only if this is set to true.
+  std::optional<bool> split_layout = {};
+  /// Adds the section that makes opening take constant time. LLVM skips it.
+  bool index = true;
+  bool symbol_list = true;
+  /// Writes the source's stored summary, if it has one, instead of computing one.
+  bool keep_summary = false;
+  /// See SummaryOptions::merge_contexts.
+  bool summary_merges_contexts = true;
+  unsigned threads = 1;
+};
+
+struct WriteReport {
+  uint64_t bytes = 0;
+  /// Sentences that name what the source has and the chosen format cannot hold.
+  std::vector<std::string> losses;
+};
+
+/// Receives a file's bytes in order, one call at a time.
+using ByteSink = std::function<Result<void>(std::string_view bytes)>;
+
+SPROF_EXPORT Result<WriteReport> write_to(const Source &source, const ByteSink &sink,
+                                          const WriteOptions &options = {});
+
+/// Writes through an OutputFile, so `path` may be the file that `source` is reading.
+SPROF_EXPORT Result<WriteReport> write_profile(const Source &source,
+                                               const std::filesystem::path &path,
+                                               const WriteOptions &options = {});
+
+/// The file's bytes.
+SPROF_EXPORT Result<std::vector<std::byte>> encode(const Source &source,
+                                                   const WriteOptions &options = {});
+
+} // namespace sprof

@@ -1,0 +1,1 @@
+# Each tool parses its command line, calls the library and prints.
