@@ -1,0 +1,175 @@
+// Repairing a stale profile. match() compares a profile with today's program and returns a plain
+// value; apply_match() writes that into a new profile, which a stock compiler uses as it is.
+//
+//   SPROF_TRY(Match found, match(reader, program));
+//   SPROF_TRY(Profile repaired, apply_match(reader, found));
+//
+// Inside a compiler, match_module() reads only the records that one module needs.
+#pragma once
+
+#include "sprof/export.h"
+#include "sprof/lookup.h"
+#include "sprof/profile.h"
+#include "sprof/program.h"
+#include "sprof/reader.h"
+#include "sprof/renames.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sprof {
+
+/// Bounds on the matcher's work, set well above what real programs need.
+struct MatchLimits {
+  /// Locations in one function. Past it, matching fails with ErrorCode::LimitExceeded.
+  uint32_t max_function_locations = 1U << 22;
+  /// Pairs of locations weighed at once. A larger function is cut at its surest calls first.
+  uint32_t max_alignment_cells = 1U << 22;
+  /// Bytes in a name whose structure is examined. A longer one is matched by other evidence.
+  uint32_t max_parsed_name_bytes = 1U << 14;
+  /// Functions that one function is compared with in a round. A larger crowd of look-alikes waits
+  /// for other evidence to thin it.
+  uint32_t max_candidates = 64;
+};
+
+struct MatchOptions {
+  /// Pairs to take as settled, and pairs never to make.
+  RenameList reviewed = {};
+  /// match_module() only. If false, a record that is not loaded already is not a candidate.
+  bool load_candidates = true;
+  /// Functions to give an Explanation for, by old or new name: mangled, demangled or a GUID.
+  std::vector<std::string> explain = {};
+  MatchLimits limits = {};
+  unsigned threads = 1;
+};
+
+/// What speaks for a rename.
+struct SPROF_EXPORT Evidence {
+  bool reviewed = false; ///< The pair was given as settled.
+  bool position = false; ///< A matched caller calls the new name where it called the old.
+  bool callees = false;  ///< Both call or inline the same functions.
+  bool checksum = false; ///< The probe checksums are equal.
+  bool shape = false;    ///< The bodies have code at the same locations.
+  bool name = false;     ///< The names are alike.
+  bool rule = false;     ///< Learnt rules turn the old name into the new.
+
+  /// The names of the members that are set, in the order above.
+  std::vector<std::string_view> words() const;
+};
+
+struct Rename {
+  NameId old_name = {};
+  NameId new_name = {};
+  Evidence evidence;
+  /// From 0 to 1. It orders renames for review, and is not a calibrated probability.
+  double confidence = 0;
+  /// The part of the old function's counts that goes to this name: below 1 if it has several heirs.
+  double share = 1;
+  /// That part, as a sum of line counts.
+  uint64_t samples = 0;
+};
+
+/// One edit that explains many renames, such as "v10" to "v11". Either side may be empty.
+struct Rule {
+  std::string from;
+  std::string to;
+  /// The renames that show it.
+  uint64_t renames = 0;
+};
+
+struct Move {
+  Location from;
+  Location to;
+
+  friend auto operator<=>(const Move &, const Move &) = default;
+};
+
+/// Where the samples of one old function go, in its own record and in every inlined copy.
+struct LocationMap {
+  NameId old_name = {};
+  NameId new_name = {};
+  /// The checksum that repaired nodes get; 0 leaves theirs.
+  uint64_t checksum = 0;
+  /// Sorted. Lists every location that has a place today, even the same one; discriminators are
+  /// base discriminators.
+  std::vector<Move> moves = {};
+};
+
+/// A call whose callee is one of several heirs, or which today calls another function than it did.
+struct CallRedirect {
+  NameId caller = {}; ///< By its old name.
+  Location location;  ///< In the old profile.
+  NameId old_callee = {};
+  NameId new_callee = {};
+};
+
+/// Every line count of the records that were matched, each counted once.
+struct SPROF_EXPORT SampleAccount {
+  uint64_t fresh = 0;    ///< Under the same name at the same location, or living elsewhere.
+  uint64_t moved = 0;    ///< Under the same name at another location.
+  uint64_t renamed = 0;  ///< Placed under another name.
+  uint64_t unplaced = 0; ///< Their function or their location is gone.
+
+  uint64_t total() const;
+  /// The share that is not fresh, from 0 to 100; 0 if there are no samples.
+  double stale_percent() const;
+};
+
+/// Unplaced samples of one function.
+struct Loss {
+  NameId old_name = {};
+  uint64_t samples = 0;
+  /// If false, the function was matched and these are the samples of locations that it lost.
+  bool whole_function = false;
+};
+
+struct Explanation {
+  /// As given in MatchOptions::explain.
+  std::string query;
+  /// Sentences, free of control bytes.
+  std::vector<std::string> lines;
+};
+
+/// What the matcher found. It owns its names, and outlives the profile and the program.
+struct SPROF_EXPORT Match {
+  /// What every NameId here refers to. New names are canonical, as a profile should spell them.
+  NameTable names;
+  /// Hottest first.
+  std::vector<Rename> renames;
+  /// Most used first.
+  std::vector<Rule> rules;
+  /// Only for functions whose locations or checksum change.
+  std::vector<LocationMap> maps;
+  std::vector<CallRedirect> redirects;
+  SampleAccount account;
+  /// Hottest first.
+  std::vector<Loss> losses;
+  std::vector<Explanation> explanations;
+  /// match_module() only: the module's own records and those of its renamed functions, in index
+  /// order. A record that was only looked at is not among them.
+  std::vector<FunctionIndex> records;
+
+  /// The renames, with their evidence as comments.
+  RenameList rename_list() const;
+  /// Makes `lookup` find each renamed function's old samples by its new name.
+  void add_renames_to(Lookup &lookup) const;
+};
+
+/// Matches every function of `profile`. A probe-based profile needs a probe-based program, and the
+/// reverse. The result does not depend on the order of functions in either.
+SPROF_EXPORT Result<Match> match(const Source &profile, const Program &program,
+                                 const MatchOptions &options = {});
+
+/// Matches one module, reading its functions' records and, on demand, those of candidates for a
+/// rename. The repaired slice is apply_match() of `reader.extract(found.records)`.
+SPROF_EXPORT Result<Match> match_module(const Reader &reader, const Program &module,
+                                        const MatchOptions &options = {});
+
+/// `profile` with the renames and location maps of `found` applied to records, inlinees, call
+/// targets, contexts and the symbol list. What `found` does not mention is copied.
+SPROF_EXPORT Result<Profile> apply_match(const Source &profile, const Match &found,
+                                         unsigned threads = 1);
+
+} // namespace sprof
