@@ -1,1 +1,32 @@
 # Each tool parses its command line, calls the library and prints.
+
+file(GLOB sources CONFIGURE_DEPENDS common/*.cpp)
+add_library(sprof_tool_common STATIC ${sources})
+sprof_configure_target(sprof_tool_common)
+target_include_directories(sprof_tool_common PUBLIC .)
+target_include_directories(sprof_tool_common SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(sprof_tool_common PRIVATE SPROF_VERSION="${PROJECT_VERSION}")
+target_link_libraries(sprof_tool_common PUBLIC sprof::sprof)
+
+# On a small profile, loading shared libraries would take longer than the work. An archive that is
+# linked first leaves the shared library of the same name unneeded.
+if(NOT BUILD_SHARED_LIBS AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(sprof_tool_common INTERFACE -static-libstdc++ -static-libgcc)
+  foreach(codec z deflate zstd)
+    find_library(SPROF_${codec}_ARCHIVE lib${codec}.a)
+    if(SPROF_${codec}_ARCHIVE)
+      target_link_libraries(sprof_tool_common PUBLIC ${SPROF_${codec}_ARCHIVE})
+    endif()
+  endforeach()
+endif()
+target_link_libraries(sprof_tool_common PUBLIC LLVMSupport)
+
+# Declares the program sprof-NAME from the sources in the folder NAME. Further arguments are
+# libraries that it needs.
+function(sprof_add_tool name)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/${name}/*.cpp)
+  add_executable(sprof-${name} ${sources})
+  sprof_configure_target(sprof-${name})
+  target_link_libraries(sprof-${name} PRIVATE ${ARGN} sprof_tool_common)
+  set_property(GLOBAL APPEND PROPERTY SPROF_TOOLS sprof-${name})
+endfunction()

@@ -1,0 +1,59 @@
+#include "common/profile_io.h"
+
+#include <unistd.h>
+
+namespace sprof::tool {
+
+OutputFlags::OutputFlags()
+    : format_("format", cl::ZeroOrMore, cl::init(Format::ExtBinary),
+              cl::values(clEnumValN(Format::ExtBinary, "extbinary", ""),
+                         clEnumValN(Format::Text, "text", ""),
+                         clEnumValN(Format::Binary, "binary", ""),
+                         clEnumValN(Format::Gcov, "gcov", ""))),
+      format_flag_(cl::ZeroOrMore, cl::values(clEnumValN(Format::ExtBinary, "extbinary", ""),
+                                              clEnumValN(Format::Text, "text", ""),
+                                              clEnumValN(Format::Binary, "binary", ""),
+                                              clEnumValN(Format::Gcov, "gcc", ""))),
+      compression_("compress", cl::ZeroOrMore,
+                   cl::values(clEnumValN(Compression::None, "none", ""),
+                              clEnumValN(Compression::Zlib, "zlib", ""),
+                              clEnumValN(Compression::Zstd, "zstd", ""))) {}
+
+WriteOptions OutputFlags::write_options() const {
+  WriteOptions options;
+  options.format = given(format_flag_).value_or(format_);
+  options.compression = given(compression_);
+  if (!options.compression && given(compress_all_))
+    options.compression = compress_all_ ? Compression::Zlib : Compression::None;
+  options.md5_names = given(md5_names_);
+  options.split_layout = given(split_layout_);
+  options.index = !no_index_;
+  options.symbol_list = !drop_symbols_;
+  options.threads = threads();
+  return options;
+}
+
+Result<Reader> open_profile(const std::string &path, ReadOptions options) {
+  options.threads = threads();
+  SPROF_TRY(Reader reader, Reader::open(path, options));
+  if (reader.function_count() == 0)
+    warn(path + ": the profile has no functions");
+  return reader;
+}
+
+void warn_of_skipped(const std::string &path, const Reader &reader) {
+  for (const std::string &sentence : reader.skipped())
+    warn((llvm::Twine(path) + ": " + sentence).str());
+}
+
+Result<void> save_profile(const Source &source, const std::string &path,
+                          const WriteOptions &options) {
+  if (path == "-" && options.format != Format::Text && isatty(STDOUT_FILENO) != 0)
+    return usage_error("a binary profile is not for a terminal: give -o FILE or --format text");
+  SPROF_TRY(WriteReport report, write_profile(source, path, options));
+  for (const std::string &loss : report.losses)
+    warn(loss);
+  return {};
+}
+
+} // namespace sprof::tool

@@ -1,0 +1,57 @@
+// How the tools open and write profiles, so that they agree in flags and in warnings.
+#pragma once
+
+#include "common/tool.h"
+#include "sprof/reader.h"
+#include "sprof/writer.h"
+
+#include <string>
+#include <string_view>
+
+namespace sprof::tool {
+
+/// Describes OutputFlags. Append it to the tool's help.
+inline constexpr std::string_view kOutputHelp = R"(
+Output (what is not given stays as in the input):
+  -o FILE                   Replaced whole or not at all; it may also be an input
+  --format FORMAT           extbinary (default), text, binary or gcov
+  --compress CODEC          none, zlib or zstd. No LLVM reads zstd: use it only for storage
+  --use-md5[=false]         Store names as MD5 hashes
+  --split-layout[=false]    Store functions without inlinees apart
+  --no-index                Leave out sprof's look-up index, which LLVM skips
+  --drop-profile-symbol-list
+)";
+
+/// The options of a tool that writes a profile, with llvm-profdata's spellings too.
+class OutputFlags {
+public:
+  OutputFlags();
+
+  /// Empty if -o was not given.
+  const std::string &path() const { return path_; }
+  WriteOptions write_options() const;
+
+private:
+  cl::opt<std::string> path_{"output", cl::ZeroOrMore};
+  cl::alias path_alias_{"o", cl::aliasopt(path_)};
+  cl::opt<Format> format_;
+  cl::opt<Format> format_flag_;
+  cl::opt<Compression> compression_;
+  cl::opt<bool> compress_all_{"compress-all-sections", cl::ZeroOrMore};
+  cl::opt<bool> md5_names_{"use-md5", cl::ZeroOrMore};
+  cl::opt<bool> split_layout_{"split-layout", cl::ZeroOrMore};
+  cl::opt<bool> no_index_{"no-index", cl::ZeroOrMore};
+  cl::opt<bool> drop_symbols_{"drop-profile-symbol-list", cl::ZeroOrMore};
+};
+
+/// Opens on threads() threads, and warns if the profile has no functions.
+Result<Reader> open_profile(const std::string &path, ReadOptions options = {});
+
+/// Warns of what the file holds that `reader` passed over. Call it after reading.
+void warn_of_skipped(const std::string &path, const Reader &reader);
+
+/// Writes the profile, and warns of whatever the format cannot hold.
+Result<void> save_profile(const Source &source, const std::string &path,
+                          const WriteOptions &options);
+
+} // namespace sprof::tool

@@ -1,0 +1,100 @@
+#include "common/table.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/NativeFormatting.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+namespace sprof::tool {
+namespace {
+
+// Counts code points, which is exact for the numbers and bars that need aligning.
+size_t width_of(std::string_view text) {
+  return static_cast<size_t>(
+      std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; }));
+}
+
+} // namespace
+
+std::string grouped(uint64_t count) { return llvm::formatv("{0:N}", count); }
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return grouped(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+std::string percent(double share, int decimals) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  llvm::write_double(stream, share, llvm::FloatStyle::Percent, static_cast<size_t>(decimals));
+  return stream.str();
+}
+
+std::string byte_size(uint64_t bytes) {
+  if (bytes < 1000)
+    return std::to_string(bytes) + " B";
+  constexpr std::array kUnits = {"KB", "MB", "GB", "TB"};
+  double size = static_cast<double>(bytes) / 1000;
+  size_t unit = 0;
+  for (; size >= 999.95 && unit + 1 < kUnits.size(); unit++)
+    size /= 1000;
+  return llvm::formatv("{0:F1} {1}", size, kUnits[unit]);
+}
+
+std::string bar(double share) {
+  constexpr std::array kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  auto eighths = static_cast<size_t>(std::lround(std::clamp(share, 0.0, 1.0) * 80));
+  std::string text;
+  for (; eighths >= 8; eighths -= 8)
+    text += "█";
+  return text + kEighths[eighths];
+}
+
+std::string display_name(Name name) {
+  return name.has_text() ? printable(demangle(name.text())) : name.str();
+}
+
+Table::Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+
+void Table::add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
+
+std::string Table::render(const Palette &palette) const {
+  if (rows_.empty())
+    return "  none\n";
+  std::vector<std::string> titles;
+  std::vector<size_t> widths;
+  for (const Column &column : columns_) {
+    titles.push_back(column.title);
+    widths.push_back(width_of(column.title));
+  }
+  bool has_titles = std::ranges::max(widths) > 0;
+  for (const std::vector<std::string> &row : rows_)
+    for (size_t i = 0; i < row.size(); i++)
+      widths[i] = std::max(widths[i], width_of(row[i]));
+
+  std::string text;
+  auto append = [&](const std::vector<std::string> &row, bool is_titles) {
+    // Padding is held back until a cell follows it, so that no line ends in spaces.
+    size_t pending = 0;
+    for (size_t i = 0; i < row.size(); i++) {
+      size_t padding = widths[i] - width_of(row[i]);
+      bool right = columns_[i].align == Align::Right;
+      pending += 2 + (right ? padding : 0);
+      if (!row[i].empty()) {
+        text.append(std::exchange(pending, 0), ' ');
+        text += palette.paint(is_titles ? Style::Dim : columns_[i].style, row[i]);
+      }
+      pending += right ? 0 : padding;
+    }
+    text += '\n';
+  };
+  if (has_titles)
+    append(titles, true);
+  for (const std::vector<std::string> &row : rows_)
+    append(row, false);
+  return text;
+}
+
+} // namespace sprof::tool

@@ -1,0 +1,50 @@
+// Reports for people: aligned columns, and numbers that are easy to read.
+#pragma once
+
+#include "common/terminal.h"
+#include "sprof/names.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sprof::tool {
+
+/// Such as "1,234,567".
+std::string grouped(uint64_t count);
+/// Such as "1 function" and "1,200 functions".
+std::string counted(uint64_t count, std::string_view noun);
+/// Such as "12.3%" for 0.123.
+std::string percent(double share, int decimals = 1);
+/// Such as "912 B" and "4.2 MB".
+std::string byte_size(uint64_t bytes);
+/// A bar that is ten columns wide at a share of 1.
+std::string bar(double share);
+/// Demangled and printable, or the GUID if that is all there is.
+std::string display_name(Name name);
+
+enum class Align : uint8_t { Left, Right };
+
+struct Column {
+  std::string title;
+  Align align = Align::Right;
+  Style style = Style::Plain;
+};
+
+class Table {
+public:
+  /// If no column has a title, there is no line of titles.
+  explicit Table(std::vector<Column> columns);
+
+  /// Takes a cell for each column, which must be printable().
+  void add(std::vector<std::string> cells);
+  /// Lines that are indented by two spaces. A table with no rows is the line "none".
+  std::string render(const Palette &palette) const;
+
+private:
+  std::vector<Column> columns_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+} // namespace sprof::tool

@@ -1,0 +1,62 @@
+#include "common/terminal.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace sprof::tool {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string_view environment(const char *variable) {
+  const char *value = std::getenv(variable); // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  return value ? value : "";
+}
+
+bool is_terminal(int descriptor) {
+  return isatty(descriptor) != 0 && environment("TERM") != "dumb";
+}
+
+} // namespace
+
+Palette::Palette(int descriptor)
+    : colour_(is_terminal(descriptor) && environment("NO_COLOR").empty()) {}
+
+Palette Palette::for_output(std::string_view path) {
+  return path == "-" ? Palette(STDOUT_FILENO) : Palette();
+}
+
+Palette Palette::for_messages() { return Palette(STDERR_FILENO); }
+
+std::string Palette::paint(Style style, std::string_view text) const {
+  if (!colour_ || style == Style::Plain)
+    return std::string(text);
+  return "\033[" + std::to_string(static_cast<int>(style)) + "m" + std::string(text) + "\033[0m";
+}
+
+Progress::Progress(std::string label, size_t total)
+    : label_(std::move(label)), total_(total),
+      next_update_(std::chrono::steady_clock::now() + 500ms) {}
+
+Progress::~Progress() {
+  if (shown_)
+    std::fputs(erase_progress(), stderr);
+}
+
+void Progress::advance() {
+  std::scoped_lock lock(mutex_);
+  done_++;
+  auto now = std::chrono::steady_clock::now();
+  if (now < next_update_)
+    return;
+  next_update_ = now + 100ms;
+  shown_ = is_terminal(STDERR_FILENO);
+  if (shown_)
+    std::fprintf(stderr, "\r%s %zu/%zu", label_.c_str(), done_, total_);
+}
+
+const char *erase_progress() { return is_terminal(STDERR_FILENO) ? "\r\033[K" : ""; }
+
+} // namespace sprof::tool

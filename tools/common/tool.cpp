@@ -1,0 +1,118 @@
+#include "common/tool.h"
+
+#include "common/terminal.h"
+#include "sprof/files.h"
+#include "sprof/names.h"
+
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/Threading.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+#include <span>
+
+namespace sprof::tool {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kBadUsage = 2;
+constexpr unsigned kMaxThreads = 256;
+
+constexpr std::string_view kSharedHelp = R"(
+General:
+  -j N                      Use N threads (default: all cores); the output is the same
+  --help, --version
+
+Options take one dash or two, @FILE reads more of them, and - is standard input or output.
+The exit status is 0 for success, 1 for a failure and 2 for bad usage.
+)";
+
+// A process runs one tool.
+std::string_view tool_name;
+unsigned requested_threads = 0;
+
+void report(Style style, std::string_view label, std::string_view message) {
+  Palette palette = Palette::for_messages();
+  std::string line = std::string(erase_progress()) + std::string(tool_name) + ": " +
+                     palette.paint(style, label) + " " + printable(message) + "\n";
+  std::fputs(line.c_str(), stderr);
+}
+
+// Allocates nothing.
+void report_no_memory() {
+  std::fprintf(stderr, "%.*s: error: out of memory\n", static_cast<int>(tool_name.size()),
+               tool_name.data());
+}
+
+int status_of(const Result<void> &result) {
+  if (result.ok())
+    return 0;
+  report(Style::Red, "error:", result.error().message());
+  return result.error().code == ErrorCode::InvalidArgument ? kBadUsage : kFailure;
+}
+
+// llvm::cl's own --help and --version would describe LLVM, and put the examples last.
+std::optional<std::string> answer_at_once(std::span<char *> arguments, std::string_view help) {
+  for (std::string_view argument : arguments) {
+    if (argument == "--")
+      break;
+    if (argument.starts_with("--"))
+      argument.remove_prefix(1);
+    if (argument == "-h" || argument == "-help" || argument.starts_with("-help-"))
+      return std::string(help) + std::string(kSharedHelp);
+    if (argument == "-version")
+      return std::string(tool_name) + " " SPROF_VERSION "\n";
+  }
+  return std::nullopt;
+}
+
+int parse_and_run(std::string_view help, int argc, char **argv,
+                  const std::function<Result<void>()> &body) {
+  if (std::optional<std::string> answer = answer_at_once({argv + 1, argv + argc}, help))
+    return status_of(write_file("-", *answer));
+
+  cl::opt<unsigned> jobs("j", cl::Prefix, cl::ZeroOrMore);
+  cl::alias jobs_alias("num-threads", cl::aliasopt(jobs));
+  if (!cl::ParseCommandLineOptions(argc, argv, "", &llvm::errs()))
+    return kBadUsage;
+  requested_threads = jobs;
+  return status_of(body());
+}
+
+} // namespace
+
+int run_tool(std::string_view name, std::string_view help, int argc, char **argv,
+             const std::function<Result<void>()> &body) {
+  tool_name = name;
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) {
+    report_no_memory();
+    std::_Exit(kFailure);
+  });
+  try {
+    return parse_and_run(help, argc, argv, body);
+  } catch (const std::bad_alloc &) {
+    report_no_memory();
+    return kFailure;
+  }
+}
+
+unsigned threads() {
+  static const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
+  return std::min(requested_threads != 0 ? requested_threads : cores, kMaxThreads);
+}
+
+Error usage_error(std::string what) {
+  return {ErrorCode::InvalidArgument,
+          std::move(what) + "; see " + std::string(tool_name) + " --help"};
+}
+
+Error failure(std::string what) { return {ErrorCode::Incompatible, std::move(what)}; }
+
+void warn(std::string_view message) { report(Style::Yellow, "warning:", message); }
+
+void note(std::string_view message) { report(Style::Bold, "note:", message); }
+
+} // namespace sprof::tool

@@ -1,0 +1,45 @@
+// What every tool's main() shares. Declare llvm::cl options as members of one struct, then:
+//
+//   int main(int argc, char **argv) {
+//     Flags flags;
+//     return run_tool("sprof-x", kHelp, argc, argv, [&] { return run(flags); });
+//   }
+#pragma once
+
+#include "sprof/result.h"
+
+#include <llvm/Support/CommandLine.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sprof::tool {
+
+namespace cl = llvm::cl;
+
+/// Parses the command line, runs `body`, prints its error, and returns the exit status: 0 for
+/// success, 2 for bad usage (ErrorCode::InvalidArgument), 1 for any other failure. `help` starts
+/// with examples and lists the tool's own options; -j, --help and --version are added to it.
+int run_tool(std::string_view name, std::string_view help, int argc, char **argv,
+             const std::function<Result<void>()> &body);
+
+/// The value of -j, or the number of cores that this process may use.
+unsigned threads();
+
+/// An error that ends the tool with status 2.
+Error usage_error(std::string what);
+/// An error that ends the tool with status 1, such as a threshold that was not met.
+Error failure(std::string what);
+
+/// Each prints one line on standard error, after the tool's name. Control bytes are escaped.
+void warn(std::string_view message);
+void note(std::string_view message);
+
+/// The value of an option, if the command line has it.
+template <class T> std::optional<T> given(const cl::opt<T> &option) {
+  return option.getNumOccurrences() > 0 ? std::optional<T>(option.getValue()) : std::nullopt;
+}
+
+} // namespace sprof::tool
