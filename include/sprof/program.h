@@ -58,7 +58,10 @@ struct ProgramFunction {
   std::vector<Call> calls = {};
   /// Empty if blocks are not known.
   std::vector<Edge> edges = {};
-  /// Counts, if the description comes from a profile.
+  /// Blocks that leave the function without returning: they throw, or end in a call that does not
+  /// come back.
+  std::vector<uint32_t> dead_ends = {};
+  /// Counts, if the description comes from a profile. Their locations need no Place.
   std::vector<Line> counts = {};
 };
 
