@@ -1,0 +1,60 @@
+// Describes today's program from LLVM IR, for the matcher and for slices. This is the optional
+// library sprof::ir, which needs LLVM 22.
+#pragma once
+
+#include "sprof/program.h"
+#include "sprof/result.h"
+#include "sprof/source.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace sprof::ir {
+
+/// Describes `module` as it stands, which should be as the sample-profile loader meets it. Code
+/// that has been inlined is described under its own function's name. Declarations, aliases and
+/// functions without line tables count as living elsewhere.
+Program describe_module(const llvm::Module &module);
+
+/// Whether the contents of a file are IR, an object or an archive, and so not a profile.
+bool is_program_file(std::string_view contents);
+
+/// The contents of a file, which the caller keeps alive, and the name that errors give it.
+struct FileContents {
+  std::string name;
+  std::string_view bytes;
+};
+
+struct Inputs {
+  /// IR as text or bitcode, `-flto` objects, archives of them, and folders to search for all these.
+  std::vector<std::filesystem::path> paths = {};
+  /// Files that have been read already.
+  std::vector<FileContents> contents = {};
+  /// Each is a compile_commands.json or its folder. Its commands are run, without a shell, changed
+  /// so that they print IR and write no file.
+  std::vector<std::filesystem::path> builds = {};
+};
+
+struct ReadProgram {
+  Program program;
+  /// How many modules were described.
+  uint64_t modules = 0;
+  /// Sources that did not compile. With any, the program counts as incomplete.
+  std::vector<Error> failures;
+  /// Sentences about inputs that serve less well than they could.
+  std::vector<std::string> warnings;
+};
+
+/// Describes all of `inputs` for a profile with these traits. Front-end IR first gets the
+/// discriminators or probes that clang would give it. IR that cannot serve that kind of profile is
+/// an error that names the compiler flag to change, and so is finding no IR at all.
+Result<ReadProgram> read_program(const Inputs &inputs, const Traits &profile, unsigned threads = 1);
+
+} // namespace sprof::ir

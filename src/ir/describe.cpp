@@ -1,0 +1,239 @@
+// From a module to a Program. An inlined instruction's debug location is a chain of frames; the
+// innermost gives a place in the inlined function, and each of the others a call in its caller.
+#include "ir/describe.h"
+
+#include "sprof/ir.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PseudoProbe.h>
+
+#include <algorithm>
+#include <deque>
+
+namespace sprof::ir {
+namespace {
+
+using llvm::DILocation;
+using llvm::StringRef;
+
+constexpr uint32_t kLineOffsetMask = 0xffff;
+
+StringRef profile_name_of(const llvm::DISubprogram &subprogram) {
+  return subprogram.getLinkageName().empty() ? subprogram.getName() : subprogram.getLinkageName();
+}
+
+SuffixPolicy policy_of(const llvm::Function &function) {
+  StringRef policy =
+      function.getFnAttribute("sample-profile-suffix-elision-policy").getValueAsString();
+  return llvm::StringSwitch<SuffixPolicy>(policy)
+      .Case("selected", SuffixPolicy::Selected)
+      .Case("none", SuffixPolicy::None)
+      .Default(SuffixPolicy::All);
+}
+
+template <class T> void sort_and_drop_repeats(std::vector<T> &items) {
+  std::ranges::sort(items);
+  items.erase(llvm::unique(items), items.end());
+}
+
+class Describer {
+public:
+  Describer(const llvm::Module &module, const Survey &survey) : module_(module), survey_(survey) {}
+
+  Program describe() && {
+    program_.probe_based = survey_.has_probes;
+    read_checksums();
+    for (const llvm::Function &function : module_) {
+      if (!function.empty() && function.getSubprogram())
+        add_definition(function);
+      else if (!function.isIntrinsic())
+        program_.elsewhere.push_back(intern(function.getName()));
+    }
+    for (const llvm::GlobalAlias &alias : module_.aliases())
+      program_.elsewhere.push_back(intern(alias.getName()));
+    for (auto [name, checksum] : checksums_)
+      if (!described_.contains(name))
+        inlined_function(name);
+
+    for (ProgramFunction &function : functions_) {
+      sort_and_drop_repeats(function.places);
+      sort_and_drop_repeats(function.calls);
+      sort_and_drop_repeats(function.edges);
+      program_.functions.push_back(std::move(function));
+    }
+    return std::move(program_);
+  }
+
+private:
+  NameId intern(StringRef name) { return program_.names.intern(std::string_view(name)); }
+
+  // Each descriptor is !{i64 GUID, i64 checksum, !"name"}.
+  void read_checksums() {
+    const auto *descriptors = module_.getNamedMetadata(llvm::PseudoProbeDescMetadataName);
+    if (!descriptors)
+      return;
+    for (const llvm::MDNode *descriptor : descriptors->operands()) {
+      if (descriptor->getNumOperands() != 3)
+        continue;
+      auto *checksum =
+          llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(descriptor->getOperand(1));
+      auto *name = llvm::dyn_cast_or_null<llvm::MDString>(descriptor->getOperand(2));
+      if (checksum && name)
+        checksums_.try_emplace(name->getString(), checksum->getLimitedValue());
+    }
+  }
+
+  ProgramFunction &add_function(NameId name, StringRef debug_name) {
+    described_.insert(debug_name);
+    return functions_.emplace_back(
+        ProgramFunction{.name = name, .checksum = checksums_.lookup(debug_name)});
+  }
+
+  // One description serves all the inlined copies of a function.
+  ProgramFunction &inlined_function(StringRef name) {
+    ProgramFunction *&function = inlined_[name];
+    if (!function) {
+      function = &add_function(intern(name), name);
+      function->optimised = true;
+    }
+    return *function;
+  }
+
+  // The optimiser names a copy or a part of `f` "f.suffix", and its samples are recorded under `f`.
+  NameId source_name(const llvm::GlobalValue &value) {
+    const auto *function = llvm::dyn_cast<llvm::Function>(&value);
+    if (survey_.stage != Stage::Optimised || !function || !function->getSubprogram())
+      return intern(value.getName());
+    StringRef original = profile_name_of(*function->getSubprogram());
+    StringRef suffix = value.getName();
+    if (!suffix.consume_front(original) || !suffix.starts_with("."))
+      return intern(value.getName());
+    program_.elsewhere.push_back(intern(value.getName()));
+    return intern(original);
+  }
+
+  std::optional<NameId> callee_of(const llvm::CallBase &call) {
+    const auto *callee =
+        llvm::dyn_cast<llvm::GlobalValue>(call.getCalledOperand()->stripPointerCastsAndAliases());
+    if (!callee)
+      return std::nullopt;
+    auto [known, is_new] = callees_.try_emplace(callee);
+    if (is_new)
+      known->second = source_name(*callee);
+    return known->second;
+  }
+
+  std::optional<Location> line_of(const DILocation &frame) const {
+    if (frame.getLine() == 0)
+      return std::nullopt;
+    return Location{(frame.getLine() - frame.getScope()->getSubprogram()->getLine()) &
+                        kLineOffsetMask,
+                    DILocation::getBaseDiscriminatorFromDiscriminator(frame.getDiscriminator(),
+                                                                      survey_.flow_sensitive)};
+  }
+
+  std::optional<Location> call_site_of(const DILocation &frame) const {
+    if (!survey_.has_probes)
+      return line_of(frame);
+    if (!DILocation::isPseudoProbeDiscriminator(frame.getDiscriminator()))
+      return std::nullopt;
+    return Location{
+        llvm::PseudoProbeDwarfDiscriminator::extractProbeIndex(frame.getDiscriminator())};
+  }
+
+  std::optional<Location> location_of(const llvm::Instruction &instruction) const {
+    if (survey_.has_probes) {
+      std::optional<llvm::PseudoProbe> probe = llvm::extractProbe(instruction);
+      return probe ? std::optional(Location{probe->Id}) : std::nullopt;
+    }
+    if (!instruction.getDebugLoc() || llvm::isa<llvm::PHINode, llvm::IntrinsicInst>(instruction))
+      return std::nullopt;
+    return line_of(*instruction.getDebugLoc());
+  }
+
+  static StringRef function_name_at(const DILocation &frame) {
+    return profile_name_of(*frame.getScope()->getSubprogram());
+  }
+
+  ProgramFunction &add_place(ProgramFunction &outer, const DILocation *frame, Location location,
+                             uint32_t block) {
+    bool inlined = frame && frame->getInlinedAt();
+    ProgramFunction &owner = inlined ? inlined_function(function_name_at(*frame)) : outer;
+    owner.places.push_back({location, inlined ? kNoBlock : block});
+    return owner;
+  }
+
+  void add_inlined_calls(ProgramFunction &outer, const DILocation *frame, uint32_t block) {
+    for (; frame && frame->getInlinedAt(); frame = frame->getInlinedAt()) {
+      const DILocation *site = frame->getInlinedAt();
+      if (!inlined_sites_.insert({site, frame->getScope()->getSubprogram()}).second)
+        return;
+      NameId callee = inlined_function(function_name_at(*frame)).name;
+      if (std::optional<Location> location = call_site_of(*site))
+        add_place(outer, site, *location, block).calls.push_back({*location, callee});
+    }
+  }
+
+  void add_instruction(ProgramFunction &outer, const llvm::Instruction &instruction,
+                       uint32_t block) {
+    const DILocation *frame = instruction.getDebugLoc();
+    add_inlined_calls(outer, frame, block);
+    std::optional<Location> location = location_of(instruction);
+    if (!location)
+      return;
+    ProgramFunction &owner = add_place(outer, frame, *location, block);
+    const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call && !call->isInlineAsm() && call->getIntrinsicID() == llvm::Intrinsic::not_intrinsic)
+      owner.calls.push_back({*location, callee_of(*call)});
+  }
+
+  void add_definition(const llvm::Function &function) {
+    ProgramFunction &described =
+        add_function(source_name(function), profile_name_of(*function.getSubprogram()));
+    described.policy = policy_of(function);
+    described.optimised = survey_.stage == Stage::Optimised;
+
+    llvm::DenseMap<const llvm::BasicBlock *, uint32_t> numbers;
+    for (const llvm::BasicBlock &block : function)
+      numbers.try_emplace(&block, numbers.size());
+    inlined_sites_.clear();
+    for (const llvm::BasicBlock &block : function) {
+      uint32_t number = numbers.lookup(&block);
+      for (const llvm::Instruction &instruction : block)
+        add_instruction(described, instruction, number);
+      if (llvm::isa<llvm::UnreachableInst, llvm::ResumeInst>(block.getTerminator()))
+        described.dead_ends.push_back(number);
+      for (const llvm::BasicBlock *successor : llvm::successors(&block))
+        if (!successor->isEHPad())
+          described.edges.push_back({number, numbers.lookup(successor)});
+    }
+  }
+
+  const llvm::Module &module_;
+  const Survey &survey_;
+  Program program_;
+  std::deque<ProgramFunction> functions_;
+  llvm::MapVector<StringRef, uint64_t> checksums_;
+  llvm::DenseSet<StringRef> described_;
+  llvm::DenseMap<StringRef, ProgramFunction *> inlined_;
+  llvm::DenseMap<const llvm::GlobalValue *, NameId> callees_;
+  llvm::DenseSet<std::pair<const DILocation *, const llvm::DISubprogram *>> inlined_sites_;
+};
+
+} // namespace
+
+Program describe(const llvm::Module &module, const Survey &survey) {
+  return Describer(module, survey).describe();
+}
+
+Program describe_module(const llvm::Module &module) { return describe(module, survey(module)); }
+
+} // namespace sprof::ir

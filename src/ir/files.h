@@ -1,0 +1,31 @@
+// Finding and parsing the modules in files, archives and folders.
+#pragma once
+
+#include "sprof/result.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/MemoryBufferRef.h>
+
+#include <filesystem>
+#include <vector>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace sprof::ir {
+
+/// The files below `folder` whose extension is that of IR, an object or an archive, in order.
+Result<std::vector<std::filesystem::path>> program_files_in(const std::filesystem::path &folder);
+
+struct ModuleVisitor {
+  /// Gets a module that has passed the verifier, and may change it.
+  llvm::function_ref<Result<void>(llvm::Module &)> module;
+  /// Gets each function that an object without IR defines.
+  llvm::function_ref<void(llvm::StringRef)> native_function;
+};
+
+/// Visits all that a file holds, one module in memory at a time.
+Result<void> visit_modules(llvm::MemoryBufferRef file, const ModuleVisitor &visit);
+
+} // namespace sprof::ir
