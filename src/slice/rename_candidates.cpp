@@ -1,0 +1,182 @@
+// Where a function of the module calls one that the profile has never heard of, LLVM reads the
+// record of each callee that the caller had in the profile and that the module lacks. If it accepts
+// one as a rename, it goes on to that record's callees in the same way.
+//
+// Following every callee would reach most of the profile. So the search goes on only from a record
+// that passes a looser form of each of LLVM's tests: an equal base name, an equal checksum, or
+// calls that mostly go to functions of the module.
+#include "slice/rename_candidates.h"
+
+#include <llvm/Demangle/Demangle.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace sprof {
+namespace {
+
+// The demangler recurses as deep as a name nests, so all longer names share one base name.
+constexpr size_t kMaxDemangledBytes = 4096;
+
+/// Such as "run" for `Field::run(int)`; empty if `name` is not a C++ function.
+std::string base_name(std::string_view name) {
+  if (name.size() > kMaxDemangledBytes)
+    return "<long>";
+  std::string terminated(name);
+  llvm::ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(terminated.c_str()))
+    return {};
+  std::unique_ptr<char, void (*)(void *)> base(demangler.getFunctionBaseName(nullptr, nullptr),
+                                               std::free);
+  return base ? base.get() : "";
+}
+
+/// All the copies of one function in the records read so far.
+struct Body {
+  std::map<Location, std::set<NameId>> callees;
+  std::set<uint64_t> checksums;
+};
+
+class CandidateSearch {
+public:
+  CandidateSearch(const Reader &reader, std::vector<FunctionIndex> &records)
+      : reader_(reader), records_(records) {}
+
+  Result<void> run(const Program &module) {
+    SPROF_TRY(std::vector<NameId> callers, study(module));
+    if (callers.empty())
+      return {};
+    for (FunctionIndex record : records_)
+      SPROF_CHECK(add_bodies(record));
+
+    // A record that is read late can hold another copy of a function, with further callees.
+    std::set<NameId> followed(callers.begin(), callers.end());
+    for (size_t known = 0; known != followed.size() + candidates_.size();) {
+      known = followed.size() + candidates_.size();
+      for (NameId caller : followed)
+        SPROF_CHECK(read_callees_of(caller));
+      for (NameId candidate : candidates_)
+        if (new_functions_nest_ && !accepted_.contains(candidate) && may_be_accepted(candidate)) {
+          accepted_.insert(candidate);
+          followed.insert(candidate);
+        }
+    }
+    return {};
+  }
+
+private:
+  /// Returns the profile's names for the functions that call a new function.
+  Result<std::vector<NameId>> study(const Program &module) {
+    std::vector<std::optional<NameId>> in_profile(module.names.size());
+    std::vector<bool> is_new(module.names.size());
+    std::vector<SuffixPolicy> policies(module.names.size(), SuffixPolicy::Selected);
+    for (const ProgramFunction &function : module.functions) {
+      policies[index_of(function.name)] = function.policy;
+      is_new[index_of(function.name)] = true;
+    }
+    for (uint32_t id = 0; id < module.names.size(); id++) {
+      std::string_view name = canonical_name(module.names[NameId{id}].text(), policies[id],
+                                             reader_.traits().unique_suffixes);
+      SPROF_TRY(in_profile[id], reader_.find_name(name));
+      SPROF_TRY(bool listed, reader_.in_symbol_list(name));
+      is_new[id] = is_new[id] && !in_profile[id] && !listed;
+      if (std::optional<NameId> known = in_profile[id])
+        in_module_.insert(*known);
+    }
+
+    std::vector<NameId> callers;
+    for (const ProgramFunction &function : module.functions) {
+      bool calls_new = std::ranges::any_of(function.calls, [&](const Call &call) {
+        return call.callee && is_new[index_of(*call.callee)];
+      });
+      if (std::optional<NameId> known = in_profile[index_of(function.name)]; known && calls_new)
+        callers.push_back(*known);
+      if (is_new[index_of(function.name)]) {
+        new_functions_nest_ |= calls_new;
+        new_names_.push_back(module.names[function.name].text());
+        new_checksums_.insert(function.checksum);
+      }
+    }
+    return callers;
+  }
+
+  Result<void> add_bodies(FunctionIndex record) {
+    SPROF_TRY(Function function, reader_.load(record));
+    for (Node node : function.nodes()) {
+      Body &body = bodies_[node.name()];
+      if (node.checksum() != 0)
+        body.checksums.insert(node.checksum());
+      for (const Target &target : node.targets())
+        body.callees[target.location].insert(target.name);
+      for (Node inlinee : node.inlinees())
+        body.callees[inlinee.site()].insert(inlinee.name());
+    }
+    return {};
+  }
+
+  Result<void> read_callees_of(NameId caller) {
+    std::vector<Name> names;
+    for (const auto &[site, callees] : bodies_[caller].callees)
+      for (NameId callee : callees)
+        if (!in_module_.contains(callee) && candidates_.insert(callee).second)
+          names.push_back(reader_.names()[callee]);
+    if (names.empty())
+      return {};
+    SPROF_TRY(std::vector<FunctionIndex> found, reader_.select(names));
+    for (FunctionIndex record : found)
+      SPROF_CHECK(add_bodies(record));
+    records_.insert(records_.end(), found.begin(), found.end());
+    return {};
+  }
+
+  bool may_be_accepted(NameId candidate) {
+    const Body &body = bodies_[candidate];
+    auto may_match = [&](const auto &site) {
+      NameId callee = *site.second.begin();
+      return site.second.size() > 1 || in_module_.contains(callee) || accepted_.contains(callee);
+    };
+    auto is_new_checksum = [&](uint64_t checksum) { return new_checksums_.contains(checksum); };
+    // LLVM asks for more than four fifths.
+    if (static_cast<size_t>(std::ranges::count_if(body.callees, may_match)) * 2 >
+        body.callees.size())
+      return true;
+    if (std::ranges::any_of(body.checksums, is_new_checksum))
+      return true;
+
+    for (std::string_view name : std::exchange(new_names_, {}))
+      new_base_names_.insert(base_name(name));
+    std::string base = base_name(reader_.names()[candidate].text());
+    return !base.empty() && new_base_names_.contains(base);
+  }
+
+  const Reader &reader_;
+  std::vector<FunctionIndex> &records_;
+
+  std::unordered_set<NameId> in_module_;
+  /// Whether a new function calls a new function. If none does, no rename leads to another.
+  bool new_functions_nest_ = false;
+  /// Those that have not been demangled yet.
+  std::vector<std::string_view> new_names_;
+  std::unordered_set<std::string> new_base_names_;
+  std::unordered_set<uint64_t> new_checksums_;
+
+  std::unordered_map<NameId, Body> bodies_;
+  std::set<NameId> candidates_;
+  std::unordered_set<NameId> accepted_;
+};
+
+} // namespace
+
+Result<void> add_rename_candidates(const Reader &reader, const Program &module,
+                                   std::vector<FunctionIndex> &records) {
+  // LLVM matches no renames in an MD5 profile.
+  if (reader.traits().md5_names)
+    return {};
+  return CandidateSearch(reader, records).run(module);
+}
+
+} // namespace sprof

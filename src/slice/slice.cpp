@@ -1,0 +1,85 @@
+#include "sprof/slice.h"
+
+#include "slice/rename_candidates.h"
+
+#include <algorithm>
+
+namespace sprof {
+namespace {
+
+// A symbol list changes what LLVM calls hot by being there at all, and an empty one is not written.
+constexpr std::string_view kPlaceholderSymbol = "<slice>";
+
+// A declaration's suffix policy is not described, so every spelling is taken. The compiler never
+// looks at a record that it has no use for.
+std::vector<Name> spellings_in(const Program &module, const Traits &traits) {
+  std::vector<Name> spellings;
+  for (uint32_t id = 0; id < module.names.size(); id++) {
+    Name name = module.names[NameId{id}];
+    spellings.push_back(name);
+    for (SuffixPolicy policy : {SuffixPolicy::Selected, SuffixPolicy::All})
+      if (std::string_view cut = canonical_name(name.text(), policy, traits.unique_suffixes);
+          cut.size() < spellings.back().text().size())
+        spellings.emplace_back(cut);
+  }
+  return spellings;
+}
+
+Result<Profile> extract_with(const Reader &reader, std::span<const Name> names,
+                             std::vector<FunctionIndex> records) {
+  std::ranges::sort(records);
+  records.erase(std::unique(records.begin(), records.end()), records.end());
+  SPROF_TRY(Profile part, reader.extract(records));
+  if (!reader.has_symbol_list())
+    return part;
+  part.add_symbol(kPlaceholderSymbol);
+  for (Name name : names) {
+    SPROF_TRY(bool listed, reader.in_symbol_list(name));
+    if (listed)
+      part.add_symbol(name);
+  }
+  return part;
+}
+
+// The compiler takes a function to be cold, or new, only if its name is nowhere in the profile.
+Result<void> keep_names_and_summary(const Reader &reader, std::span<const Name> names,
+                                    Profile &part) {
+  for (Name name : names) {
+    SPROF_TRY(std::optional<NameId> known, reader.find_name(name));
+    if (known)
+      part.keep_name(name);
+  }
+  SPROF_TRY(Summary summary, summary_of(reader));
+  part.set_stored_summary(std::move(summary));
+  return {};
+}
+
+} // namespace
+
+Result<Profile> slice(const Reader &reader, const Program &module, const SliceOptions &options) {
+  std::vector<Name> names = spellings_in(module, reader.traits());
+  SPROF_TRY(std::vector<FunctionIndex> records, reader.select(names));
+  if (options.rename_candidates)
+    SPROF_CHECK(add_rename_candidates(reader, module, records));
+  SPROF_TRY(Profile part, extract_with(reader, names, std::move(records)));
+  SPROF_CHECK(keep_names_and_summary(reader, names, part));
+  return part;
+}
+
+Result<Profile> repaired_slice(const Reader &reader, const Program &module, const Match &found,
+                               const SliceOptions &options) {
+  if (found.renames.empty() && found.maps.empty() && found.redirects.empty())
+    return slice(reader, module, options);
+
+  std::vector<Name> names = spellings_in(module, reader.traits());
+  SPROF_TRY(std::vector<FunctionIndex> records, reader.select(names));
+  records.insert(records.end(), found.records.begin(), found.records.end());
+  SPROF_TRY(Profile stale, extract_with(reader, names, std::move(records)));
+  SPROF_TRY(Profile part, apply_match(stale, found));
+  SPROF_CHECK(keep_names_and_summary(reader, names, part));
+  for (const Rename &rename : found.renames)
+    part.keep_name(found.names[rename.new_name]);
+  return part;
+}
+
+} // namespace sprof
