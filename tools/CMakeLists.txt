@@ -30,3 +30,7 @@ function(sprof_add_tool name)
   target_link_libraries(sprof-${name} PRIVATE ${ARGN} sprof_tool_common)
   set_property(GLOBAL APPEND PROPERTY SPROF_TOOLS sprof-${name})
 endfunction()
+
+if(SPROF_BUILD_IR AND EXISTS ${PROJECT_SOURCE_DIR}/src/matcher)
+  sprof_add_tool(match sprof::ir)
+endif()

@@ -1,0 +1,163 @@
+// sprof-match: repairs a stale profile, or cuts out the slice that one module needs.
+#include "common/profile_io.h"
+#include "common/table.h"
+#include "match/report.h"
+#include "match/today.h"
+#include "sprof/files.h"
+#include "sprof/slice.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace sprof::tool {
+namespace {
+
+constexpr std::string_view kHelp =
+    R"(Repairs a stale sample profile, so that it fits today's program.
+
+  sprof-match old.prof -p build -o new.prof       Repair it for a whole build
+  sprof-match old.prof libapp.a main.o -o new.prof --renames renames.txt
+  sprof-match old.prof -p build --max-stale 20    Only report, and fail if it is too stale
+  sprof-match old.prof newer.prof -o fitted.prof  Make it fit a newer profile, to merge the two
+  sprof-match --slice all.prof a.bc -o a.prof     Write just what one module needs
+
+Usage: sprof-match PROFILE NEW... [options]
+
+NEW is .ll and .bc files, -flto objects, archives and folders of these; or newer profiles.
+  -p BUILD_DIR              Get IR by running compile_commands.json; the build is not touched
+  --coverage whole|part     Whether NEW is all of the program (default: whole with -p or main)
+
+Renames:
+  --renames FILE            Write a line "old new" for each, with its evidence in a # line
+  --use-renames FILE        Take such a list as settled; "! old new" forbids a pair
+
+Report (on standard output, or on standard error if another result goes there):
+  --report FILE             Write it here instead
+  --json                    As JSON
+  --top N                   Rules, renames and losses to list (default: 10; in JSON, all)
+  --explain NAME            Say why a function was or was not matched; may be repeated
+  --max-stale PERCENT       Fail if more of the samples than this are not fresh
+
+Slices:
+  --slice                   Read and write only the records that NEW needs
+  --no-repair               Leave them as they are, to get the same object as from PROFILE
+  --no-load-candidates      Do not read further records to look for renamed functions
+)";
+
+constexpr size_t kDefaultTop = 10;
+
+struct Flags {
+  cl::list<std::string> paths{cl::Positional};
+  cl::list<std::string> builds{"p"};
+  cl::opt<Coverage> coverage{"coverage", cl::values(clEnumValN(Coverage::Whole, "whole", ""),
+                                                    clEnumValN(Coverage::Part, "part", ""))};
+  cl::opt<std::string> renames{"renames"};
+  cl::opt<std::string> use_renames{"use-renames"};
+  cl::opt<std::string> report{"report"};
+  cl::opt<bool> json{"json"};
+  cl::opt<unsigned> top{"top"};
+  cl::list<std::string> explain{"explain"};
+  cl::opt<double> max_stale{"max-stale", cl::init(100)};
+  cl::opt<bool> slice{"slice"};
+  cl::opt<bool> no_repair{"no-repair"};
+  cl::opt<bool> no_load_candidates{"no-load-candidates"};
+  OutputFlags output;
+};
+
+Result<void> check_usage(const Flags &flags) {
+  if (flags.paths.empty())
+    return usage_error("give a profile, then today's program");
+  if (flags.paths.size() == 1 && flags.builds.empty())
+    return usage_error("give today's program: IR, -flto objects, -p BUILD_DIR or a newer profile");
+  if (bool is_percentage = flags.max_stale >= 0 && flags.max_stale <= 100; !is_percentage)
+    return usage_error("--max-stale takes a percentage from 0 to 100");
+  if (!flags.slice && (flags.no_repair || flags.no_load_candidates))
+    return usage_error("--no-repair and --no-load-candidates go with --slice");
+  if (flags.slice && flags.output.write_options().format != Format::ExtBinary)
+    return usage_error("a slice needs extended binary, which alone holds the summary of the whole "
+                       "profile; sprof-dump --format text shows it");
+  if (flags.no_repair && flags.output.path().empty())
+    return usage_error("--no-repair needs -o");
+  if (flags.no_repair && (given(flags.renames) || given(flags.use_renames) || given(flags.report) ||
+                          given(flags.max_stale) || flags.json || !flags.explain.empty()))
+    return usage_error("--no-repair matches nothing, so it has no renames and no report");
+  std::array<std::string, 3> results = {flags.output.path(), flags.renames, flags.report};
+  for (const std::string &path : results)
+    if (!path.empty() && std::ranges::count(results, path) > 1)
+      return usage_error("two results cannot both go to " + path);
+  return {};
+}
+
+Result<MatchOptions> match_options(const Flags &flags) {
+  MatchOptions options{.load_candidates = !flags.no_load_candidates,
+                       .explain = {flags.explain.begin(), flags.explain.end()},
+                       .threads = threads()};
+  if (!flags.use_renames.empty()) {
+    SPROF_TRY(options.reviewed, read_renames(flags.use_renames.getValue()));
+  }
+  return options;
+}
+
+Result<void> save(const Flags &flags, const Result<Profile> &profile) {
+  SPROF_CHECK(profile);
+  WriteOptions options = flags.output.write_options();
+  if (flags.slice) {
+    WriteOptions for_slices = slice_write_options();
+    options.compression = options.compression ? options.compression : for_slices.compression;
+    options.index = for_slices.index;
+    options.keep_summary = for_slices.keep_summary;
+  }
+  return save_profile(*profile, flags.output.path(), options);
+}
+
+Result<void> print_report(const Flags &flags, const Comparison &compared, const Match &found) {
+  bool to_messages = flags.report.empty() && (flags.output.path() == "-" || flags.renames == "-");
+  std::string path = given(flags.report).value_or("-");
+  std::string text =
+      flags.json ? json_report(compared, found, given(flags.top).value_or(UINT32_MAX))
+                 : text_report(compared, found, given(flags.top).value_or(kDefaultTop),
+                               to_messages ? Palette::for_messages() : Palette::for_output(path));
+  if (!to_messages)
+    return write_file(path, text);
+  llvm::errs() << text;
+  return {};
+}
+
+Result<void> run(const Flags &flags) {
+  SPROF_CHECK(check_usage(flags));
+  SPROF_TRY(MatchOptions options, match_options(flags));
+  Comparison compared{.profile = flags.paths[0], .program = {}};
+  SPROF_TRY(Reader reader, open_profile(compared.profile));
+  SPROF_TRY(Program program,
+            read_today({flags.paths.begin() + 1, flags.paths.end()},
+                       {flags.builds.begin(), flags.builds.end()}, reader.traits(), compared));
+  compared.coverage = program.coverage =
+      given(flags.coverage).value_or(flags.slice ? Coverage::Part : program.coverage);
+  if (flags.no_repair)
+    return save(flags, slice(reader, program));
+
+  SPROF_TRY(Match found,
+            flags.slice ? match_module(reader, program, options) : match(reader, program, options));
+  if (!flags.output.path().empty()) {
+    SPROF_CHECK(save(flags, flags.slice ? repaired_slice(reader, program, found)
+                                        : apply_match(reader, found, threads())));
+    warn_of_skipped(compared.profile, reader);
+  }
+  if (!flags.renames.empty())
+    SPROF_CHECK(write_file(flags.renames.getValue(), format_renames(found.rename_list())));
+  SPROF_CHECK(print_report(flags, compared, found));
+
+  if (double stale = found.account.stale_percent(); stale > flags.max_stale)
+    return failure(percent(stale / 100, 2) + " of the samples are stale, and --max-stale allows " +
+                   percent(flags.max_stale / 100, 2));
+  return {};
+}
+
+} // namespace
+} // namespace sprof::tool
+
+int main(int argc, char **argv) {
+  using namespace sprof::tool;
+  Flags flags;
+  return run_tool("sprof-match", std::string(kHelp).append(kOutputHelp), argc, argv,
+                  [&] { return run(flags); });
+}

@@ -1,0 +1,75 @@
+#include "match/today.h"
+
+#include "common/table.h"
+#include "common/tool.h"
+#include "sprof/ir.h"
+#include "sprof/reader.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace sprof::tool {
+namespace {
+
+Result<Program> describe_profiles(const std::vector<ir::FileContents> &files, const Traits &older,
+                                  Comparison &compared) {
+  Program program;
+  for (const ir::FileContents &file : files) {
+    SPROF_TRY(Reader newer, Reader::borrow(std::as_bytes(std::span(file.bytes)),
+                                           {.threads = threads()}, file.name));
+    if (newer.traits().probe_based != older.probe_based)
+      return Error{ErrorCode::Incompatible,
+                   "only one of the two profiles is probe-based; record both with "
+                   "-fpseudo-probe-for-profiling, or neither",
+                   file.name};
+    SPROF_TRY(Program described, describe_profile(newer, threads()));
+    if (&file == &files.front())
+      program = std::move(described);
+    else
+      program.append(std::move(described));
+  }
+  compared.program = files.size() == 1 ? files.front().name : counted(files.size(), "profile");
+  return program;
+}
+
+Result<Program> describe_ir(const ir::Inputs &inputs, const Traits &profile, Comparison &compared) {
+  SPROF_TRY(ir::ReadProgram read, ir::read_program(inputs, profile, threads()));
+  for (const std::string &warning : read.warnings)
+    warn(warning);
+  for (const Error &failure : read.failures)
+    warn(failure.file +
+         " did not compile, so its functions count as living elsewhere: " + failure.what);
+  compared.program = counted(read.modules, "module");
+  compared.failures = std::move(read.failures);
+  return std::move(read.program);
+}
+
+} // namespace
+
+Result<Program> read_today(const std::vector<std::string> &paths,
+                           const std::vector<std::string> &builds, const Traits &profile,
+                           Comparison &compared) {
+  ir::Inputs inputs{.builds = {builds.begin(), builds.end()}};
+  std::vector<ir::FileContents> profiles;
+  std::vector<std::unique_ptr<llvm::MemoryBuffer>> buffers;
+  for (const std::string &path : paths) {
+    if (std::error_code ignored;
+        std::filesystem::is_directory(path, ignored) || path.ends_with(".ll")) {
+      inputs.paths.emplace_back(path);
+      continue;
+    }
+    auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path, false, /*RequiresNullTerminator=*/false);
+    if (!buffer)
+      return Error{ErrorCode::Io, buffer.getError().message(), path};
+    std::string_view bytes = buffers.emplace_back(std::move(*buffer))->getBuffer();
+    (ir::is_program_file(bytes) ? inputs.contents : profiles).push_back({path, bytes});
+  }
+
+  if (profiles.empty())
+    return describe_ir(inputs, profile, compared);
+  if (profiles.size() < paths.size() + builds.size())
+    return usage_error(profiles.front().name +
+                       " is not IR, an object or an archive, as the other NEW arguments are");
+  return describe_profiles(profiles, profile, compared);
+}
+
+} // namespace sprof::tool
