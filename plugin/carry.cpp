@@ -1,0 +1,146 @@
+// Each function is one node of the named metadata:
+//
+//   !{!"name", !"numbers", !"callee", ...}
+//
+// with a callee for each call, empty if it is indirect. The numbers are ULEB128:
+//
+//   policy, checksum, optimised
+//   count x { line, discriminator, block }         places
+//   count x { line, discriminator }                calls
+//   count x { from, to }                           edges
+//   count x { block }                              dead ends
+#include "carry.h"
+
+#include <llvm/IR/Metadata.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/DataExtractor.h>
+#include <llvm/Support/LEB128.h>
+
+#include <unordered_set>
+
+namespace sprof::plugin {
+namespace {
+
+// The number changes with the layout, so that objects of another version are merely not understood.
+constexpr llvm::StringRef kMetadataName = "sprof.functions.1";
+constexpr unsigned kFirstCallee = 2;
+
+class Encoder {
+public:
+  explicit Encoder(std::string &bytes) : stream_(bytes) {}
+
+  template <class T> void number(T value) {
+    llvm::encodeULEB128(static_cast<uint64_t>(value), stream_);
+  }
+  template <class T> void count(const std::vector<T> &items) { number(items.size()); }
+
+private:
+  llvm::raw_string_ostream stream_;
+};
+
+class Decoder {
+public:
+  explicit Decoder(llvm::StringRef bytes) : bytes_(bytes, true, 0) {}
+
+  template <class T> void number(T &value) { value = static_cast<T>(bytes_.getULEB128(cursor_)); }
+  // An item takes at least a byte, which bounds what a damaged count can allocate.
+  template <class T> void count(std::vector<T> &items) {
+    items.resize(std::min<uint64_t>(bytes_.getULEB128(cursor_), bytes_.size() - cursor_.tell()));
+  }
+  bool finish() { return !llvm::errorToBool(cursor_.takeError()) && bytes_.eof(cursor_); }
+
+private:
+  llvm::DataExtractor bytes_;
+  llvm::DataExtractor::Cursor cursor_{0};
+};
+
+/// Takes `function` through an Encoder or a Decoder.
+template <class Coder, class Described> void code(Coder &coder, Described &function) {
+  auto location = [&](auto &at) {
+    coder.number(at.line);
+    coder.number(at.discriminator);
+  };
+  coder.number(function.policy);
+  coder.number(function.checksum);
+  coder.number(function.optimised);
+  coder.count(function.places);
+  for (auto &place : function.places) {
+    location(place.location);
+    coder.number(place.block);
+  }
+  coder.count(function.calls);
+  for (auto &call : function.calls)
+    location(call.location);
+  coder.count(function.edges);
+  for (auto &edge : function.edges) {
+    coder.number(edge.from);
+    coder.number(edge.to);
+  }
+  coder.count(function.dead_ends);
+  for (auto &block : function.dead_ends)
+    coder.number(block);
+}
+
+std::string_view text_at(const llvm::MDNode &node, unsigned index) {
+  const auto *text = index < node.getNumOperands()
+                         ? llvm::dyn_cast_or_null<llvm::MDString>(node.getOperand(index))
+                         : nullptr;
+  return text ? text->getString() : "";
+}
+
+std::optional<ProgramFunction> decode(const llvm::MDNode &node, NameTable &names) {
+  ProgramFunction function{.name = names.intern(text_at(node, 0))};
+  Decoder decoder(text_at(node, 1));
+  code(decoder, function);
+  if (!decoder.finish())
+    return std::nullopt;
+  for (unsigned index = kFirstCallee; Call &call : function.calls)
+    if (std::string_view callee = text_at(node, index++); !callee.empty())
+      call.callee = names.intern(callee);
+  return function;
+}
+
+} // namespace
+
+void carry_description(llvm::Module &module, const Program &described) {
+  llvm::LLVMContext &context = module.getContext();
+  auto text_of = [&](std::optional<NameId> name) {
+    return llvm::MDString::get(context, name ? described.names[*name].text() : "");
+  };
+  llvm::NamedMDNode *carried = module.getOrInsertNamedMetadata(kMetadataName);
+  for (const ProgramFunction &function : described.functions) {
+    std::string numbers;
+    Encoder encoder(numbers);
+    code(encoder, function);
+    llvm::SmallVector<llvm::Metadata *> operands = {text_of(function.name),
+                                                    llvm::MDString::get(context, numbers)};
+    for (const Call &call : function.calls)
+      operands.push_back(text_of(call.callee));
+    carried->addOperand(llvm::MDTuple::get(context, operands));
+  }
+}
+
+void recover_description(llvm::Module &module, Program &linked) {
+  llvm::NamedMDNode *carried = module.getNamedMetadata(kMetadataName);
+  if (!carried)
+    return;
+  uint32_t names_in_module = linked.names.size();
+  std::vector<ProgramFunction> recovered;
+  std::unordered_set<NameId> replaced;
+  for (const llvm::MDNode *node : carried->operands()) {
+    NameId name = linked.names.intern(text_at(*node, 0));
+    if (index_of(name) >= names_in_module) {
+      linked.elsewhere.push_back(name);
+    } else if (std::optional<ProgramFunction> function = decode(*node, linked.names)) {
+      recovered.push_back(*std::move(function));
+      replaced.insert(name);
+    }
+  }
+  std::erase_if(linked.elsewhere, [&](NameId name) { return replaced.contains(name); });
+  std::erase_if(linked.functions,
+                [&](const ProgramFunction &function) { return replaced.contains(function.name); });
+  std::ranges::move(recovered, std::back_inserter(linked.functions));
+  module.eraseNamedMetadata(carried);
+}
+
+} // namespace sprof::plugin

@@ -1,0 +1,176 @@
+#include "loader.h"
+
+#include "carry.h"
+#include "sprof/ir.h"
+#include "sprof/slice.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/Transforms/IPO/SampleProfile.h>
+
+#include <mutex>
+
+namespace sprof::plugin {
+namespace {
+
+using Phase = llvm::ThinOrFullLTOPhase;
+
+constexpr const char *kRemarkPass = "sprof";
+constexpr const char *kSlicePath = "/sprof-slice.prof";
+
+bool is_before_link(Phase phase) {
+  return phase == Phase::ThinLTOPreLink || phase == Phase::FullLTOPreLink;
+}
+
+bool is_after_link(Phase phase) {
+  return phase == Phase::ThinLTOPostLink || phase == Phase::FullLTOPostLink;
+}
+
+bool is_flow_sensitive_build() { return host_flag("enable-fs-discriminator"); }
+
+/// Why LLVM must be given the whole file, if it must.
+std::optional<std::string> uncovered_mode(const Reader &reader, const Load &load, bool match) {
+  if (!load.stock.remapping.empty())
+    return "a remapping file is not covered";
+  if (match && is_flow_sensitive_build())
+    return "matching is not covered in a flow-sensitive build, whose back end reads the profile "
+           "again (sprof-match can repair it beforehand)";
+  // LLVM reads all of such a file, and orders the module's functions by the calls in all of it.
+  if (!match && reader.format() != Format::ExtBinary && reader.format() != Format::CompactBinary)
+    return std::string("a profile in the ") + format_name(reader.format()) +
+           " format is not covered (sprof-merge converts it to extended binary)";
+  return std::nullopt;
+}
+
+Error refuse_zstd(const std::string &path, const std::string &why) {
+  return {ErrorCode::Unsupported,
+          "LLVM cannot read a zstd profile, and " + why +
+              "; rewrite it with sprof-merge --compress zlib",
+          path};
+}
+
+Result<void> check_setup(const Reader &reader, const Load &load, const Settings &settings) {
+  bool is_stock_file = llvm::sys::fs::equivalent(settings.profile, load.stock.profile);
+  if (is_stock_file && reader.traits().compression == Compression::Zstd &&
+      is_flow_sensitive_build()) {
+    // The back end runs even after an error, and would crash on the file.
+    turn_off_host_flag("enable-fs-discriminator");
+    return refuse_zstd(settings.profile, "the back end of a flow-sensitive build reads it again");
+  }
+  if (!is_stock_file && load.phase == Phase::ThinLTOPostLink && link_may_be_cached())
+    return Error{ErrorCode::InvalidArgument,
+                 "-sprof-profile and -fprofile-sample-use must name one file at a ThinLTO link, "
+                 "because the cache notices changes only in the latter",
+                 settings.profile};
+  return {};
+}
+
+/// A function that can carry a remark about `function`: itself, or else a caller.
+const llvm::Function *remark_site(const llvm::Function &function) {
+  if (!function.empty())
+    return &function;
+  for (const llvm::User *user : function.users())
+    if (const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user))
+      return instruction->getFunction();
+  return nullptr;
+}
+
+void remark_on_renames(llvm::Module &module, const Match &found, const Traits &traits) {
+  llvm::LLVMContext &context = module.getContext();
+  if (!context.getLLVMRemarkStreamer() &&
+      !context.getDiagHandlerPtr()->isPassedOptRemarkEnabled(kRemarkPass))
+    return;
+  llvm::StringMap<const llvm::Function *> sites;
+  for (SuffixPolicy policy : {SuffixPolicy::Selected, SuffixPolicy::All})
+    for (const llvm::Function &function : module)
+      sites.try_emplace(canonical_name(function.getName(), policy, traits.unique_suffixes),
+                        remark_site(function));
+
+  using Value = llvm::DiagnosticInfoOptimizationBase::Argument;
+  for (const Rename &rename : found.renames) {
+    std::string name = found.names[rename.new_name].str();
+    if (const llvm::Function *site = sites.lookup(name))
+      context.diagnose(llvm::OptimizationRemark(kRemarkPass, "Renamed", site)
+                       << "'" << Value("Function", printable(name)) << "' takes the profile of '"
+                       << Value("ProfileName", printable(found.names[rename.old_name].str()))
+                       << "' (" << Value("Samples", rename.samples) << " samples; evidence: "
+                       << Value("Evidence", llvm::join(rename.evidence.words(), ", ")) << ")");
+  }
+}
+
+Result<Profile> matched_slice(llvm::Module &module, const Reader &reader, Program &program,
+                              Phase phase) {
+  static std::once_flag salvaging;
+  std::call_once(salvaging, [] {
+    turn_off_host_flag("salvage-stale-profile");
+    turn_off_host_flag("salvage-unused-profile");
+  });
+  if (is_before_link(phase))
+    carry_description(module, program);
+  if (is_after_link(phase))
+    recover_description(module, program);
+  SPROF_TRY(Match found, match_module(reader, program));
+  remark_on_renames(module, found, reader.traits());
+  return repaired_slice(reader, program, found, {.rename_candidates = false});
+}
+
+Result<Profile> slice_for(llvm::Module &module, const Reader &reader, Phase phase, bool match) {
+  Program program = ir::describe_module(module);
+  bool probes = reader.traits().probe_based;
+  if (match && !program.functions.empty()) {
+    if (program.probe_based == probes)
+      return matched_slice(module, reader, program, phase);
+    note_once("nothing is matched: a build needs -fpseudo-probe-for-profiling if its profile is "
+              "probe-based, and only then");
+  }
+  return slice(reader, program,
+               {.rename_candidates = probes || host_flag("salvage-unused-profile")});
+}
+
+Result<llvm::SampleProfileLoaderPass> loader_for(llvm::Module &module, const Load &load,
+                                                 const Settings &settings) {
+  auto loader = [&](const std::string &path,
+                    llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files) {
+    return llvm::SampleProfileLoaderPass(path, load.stock.remapping, load.phase, std::move(files),
+                                         load.unoptimised, load.unoptimised);
+  };
+  SPROF_TRY(Reader reader, Reader::open(settings.profile));
+  SPROF_CHECK(check_setup(reader, load, settings));
+  if (std::optional<std::string> why = uncovered_mode(reader, load, settings.match)) {
+    if (reader.traits().compression == Compression::Zstd)
+      return refuse_zstd(settings.profile, *why);
+    note_once(*why + ", so the stock loader runs");
+    return loader(settings.profile, nullptr);
+  }
+
+  SPROF_TRY(Profile part, slice_for(module, reader, load.phase, settings.match));
+  SPROF_TRY(std::vector<std::byte> bytes, encode(part, slice_write_options()));
+  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  files->addFile(kSlicePath, 0,
+                 llvm::MemoryBuffer::getMemBufferCopy(
+                     {reinterpret_cast<const char *>(bytes.data()), bytes.size()}, kSlicePath));
+  return loader(kSlicePath, files);
+}
+
+} // namespace
+
+llvm::PreservedAnalyses load_profile(llvm::Module &module, llvm::ModuleAnalysisManager &analyses,
+                                     const Load &load, const Settings &settings) {
+  Result<llvm::SampleProfileLoaderPass> loader = loader_for(module, load, settings);
+  if (loader)
+    return loader->run(module, analyses);
+  module.getContext().emitError("sprof-plugin: " + loader.error().message());
+  return llvm::PreservedAnalyses::all();
+}
+
+void note_once(const llvm::Twine &message) {
+  static std::once_flag noted;
+  std::call_once(noted, [&] { llvm::errs() << "sprof-plugin: note: " << message << "\n"; });
+}
+
+} // namespace sprof::plugin

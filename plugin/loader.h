@@ -1,0 +1,31 @@
+#pragma once
+
+#include "host.h"
+
+#include <llvm/IR/PassManager.h>
+#include <llvm/Pass.h>
+
+namespace sprof::plugin {
+
+/// One run of the stock loader, which the plugin takes over.
+struct Load {
+  StockFiles stock;
+  llvm::ThinOrFullLTOPhase phase = llvm::ThinOrFullLTOPhase::None;
+  /// At -O0 the loader inlines nothing and flattens the profile.
+  bool unoptimised = false;
+};
+
+struct Settings {
+  std::string profile;
+  bool match = false;
+};
+
+/// Runs LLVM's loader on the module's slice of the profile. A failure is the module's diagnostic.
+llvm::PreservedAnalyses load_profile(llvm::Module &module, llvm::ModuleAnalysisManager &analyses,
+                                     const Load &load, const Settings &settings);
+
+/// Prints the first such message of the process. It is not a warning, which -Werror would make
+/// fatal.
+void note_once(const llvm::Twine &message);
+
+} // namespace sprof::plugin

@@ -1,0 +1,92 @@
+// sprof-plugin.so, for clang, opt and lld. No extension point lies just before LLVM's
+// sample-profile loader. So the plugin answers the question whether that pass should run: it runs a
+// loader of its own on the module's slice of the profile, and says no.
+#include "loader.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Transforms/IPO/SampleProfile.h>
+
+#include <deque>
+
+namespace sprof::plugin {
+namespace {
+
+using Phase = llvm::ThinOrFullLTOPhase;
+
+// NOLINTBEGIN(bugprone-throwing-static-initialization): loading the plugin registers its options.
+llvm::cl::opt<std::string>
+    profile_option("sprof-profile", llvm::cl::value_desc("file"),
+                   llvm::cl::desc("The profile to load (default: that of -fprofile-sample-use)"));
+llvm::cl::opt<bool> match_option("sprof-match",
+                                 llvm::cl::desc("Repair a stale profile with sprof's matcher"));
+// NOLINTEND(bugprone-throwing-static-initialization)
+
+/// The plugin's state for one PassBuilder. A ThinLTO link has one on each of its threads.
+class Interceptor {
+public:
+  explicit Interceptor(const llvm::PassBuilder &builder) : files_(pipeline_files(builder)) {}
+
+  void use_analyses(llvm::ModuleAnalysisManager &analyses) { analyses_ = &analyses; }
+
+  /// Called as each default pipeline is built. -ffat-lto-objects builds two.
+  void expect_loader(llvm::OptimizationLevel level, Phase phase) {
+    bool unoptimised = level == llvm::OptimizationLevel::O0;
+    if (files_)
+      expected_.push_back({*files_, unoptimised ? Phase::None : phase, unoptimised});
+    else if (option_files().profile.empty() && (match_option || !profile_option.empty()))
+      note_once("no profile is used, because -fprofile-sample-use is not given");
+  }
+
+  void replace_loader(llvm::Module &module) {
+    Load load{option_files()};
+    if (!expected_.empty()) {
+      load = std::move(expected_.front());
+      expected_.pop_front();
+    }
+    Settings settings{profile_option.empty() ? load.stock.profile : profile_option, match_option};
+    analyses_->invalidate(module, load_profile(module, *analyses_, load, settings));
+  }
+
+private:
+  std::optional<StockFiles> files_;
+  std::deque<Load> expected_;
+  llvm::ModuleAnalysisManager *analyses_ = nullptr;
+};
+
+void register_callbacks(llvm::PassBuilder &builder) {
+  llvm::PassInstrumentationCallbacks *instrumentation = builder.getPassInstrumentationCallbacks();
+  if (!instrumentation) {
+    note_once("this program does not let plugins replace a pass, so the stock loader runs");
+    return;
+  }
+  auto state = std::make_shared<Interceptor>(builder);
+  builder.registerAnalysisRegistrationCallback(
+      [state](llvm::ModuleAnalysisManager &analyses) { state->use_analyses(analyses); });
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [state](llvm::ModulePassManager &, llvm::OptimizationLevel level, Phase phase) {
+        state->expect_loader(level, phase);
+      });
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [state](llvm::ModulePassManager &, llvm::OptimizationLevel level) {
+        state->expect_loader(level, Phase::FullLTOPostLink);
+      });
+  instrumentation->registerShouldRunOptionalPassCallback([state](llvm::StringRef pass,
+                                                                 const llvm::Any &unit) {
+    if (pass != llvm::SampleProfileLoaderPass::name())
+      return true;
+    state->replace_loader(const_cast<llvm::Module &>(*llvm::any_cast<const llvm::Module *>(unit)));
+    return false;
+  });
+}
+
+} // namespace
+} // namespace sprof::plugin
+
+// NOLINTNEXTLINE(readability-identifier-naming): LLVM looks for this name.
+extern "C" __attribute__((visibility("default"))) llvm::PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "sprof", SPROF_VERSION, sprof::plugin::register_callbacks};
+}
