@@ -7,6 +7,8 @@ option(SPROF_BUILD_IR "Build sprof::ir, sprof-match and the plugin (needs LLVM 2
 option(SPROF_BUILD_TESTS "Build the tests and examples" OFF)
 option(SPROF_BUILD_BENCHMARKS "Build the benchmarks (needs LLVM 22)" OFF)
 option(SPROF_WERROR "Treat warnings as errors" OFF)
+option(SPROF_LIBFUZZER "Build the fuzzers with libFuzzer" OFF)
+set(SPROF_INSTRUMENT "" CACHE STRING "Sanitizer or coverage flags, for compiling and linking")
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
@@ -24,4 +26,14 @@ endif()
 if(SPROF_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+# What a user runs, without the tests and benchmarks.
+get_property(sprof_tools GLOBAL PROPERTY SPROF_TOOLS)
+if(PROJECT_IS_TOP_LEVEL)
+  add_custom_target(sprof-products)
+  add_dependencies(sprof-products sprof ${sprof_tools})
+  if(TARGET sprof-plugin)
+    add_dependencies(sprof-products sprof-plugin)
+  endif()
 endif()

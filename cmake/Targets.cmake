@@ -4,8 +4,9 @@ function(sprof_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -ffunction-sections -fdata-sections
-    $<$<BOOL:${SPROF_WERROR}>:-Werror>)
-  target_link_options(${target} PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+    $<$<BOOL:${SPROF_WERROR}>:-Werror> ${SPROF_INSTRUMENT})
+  target_link_options(${target} PRIVATE LINKER:--gc-sections LINKER:--as-needed
+    ${SPROF_INSTRUMENT})
   set_target_properties(${target} PROPERTIES
     CXX_EXTENSIONS OFF
     CXX_VISIBILITY_PRESET hidden
