@@ -1,6 +1,6 @@
 # The core is an object library, so that the plugin can link it without LLVM Support.
 file(GLOB sources CONFIGURE_DEPENDS
-  support/*.cpp format/*.cpp profile/*.cpp reader/*.cpp writer/*.cpp matcher/*.cpp report/*.cpp
+  support/*.cpp format/*.cpp profile/*.cpp reader/*.cpp writer/*.cpp transform/*.cpp matcher/*.cpp report/*.cpp
   slice/*.cpp c/*.cpp)
 add_library(sprof_objects OBJECT ${sources})
 sprof_configure_target(sprof_objects)

@@ -1,0 +1,73 @@
+// Merging many files: naming them, reading them one at a time, and keeping a running total safe.
+#pragma once
+
+#include "sprof/export.h"
+#include "sprof/merge.h"
+#include "sprof/reader.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <limits>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace sprof {
+
+struct Input {
+  std::filesystem::path path;
+  Weight weight = {};
+};
+
+/// Parses "WEIGHT,PATH". The weight is above 0, and written as 3, 0.9 or 2/3.
+SPROF_EXPORT Result<Input> parse_weighted_input(std::string_view text);
+
+/// Reads a list file whose lines are "PATH" or "WEIGHT,PATH".
+SPROF_EXPORT Result<std::vector<Input>> read_input_list(const std::filesystem::path &path);
+
+/// Replaces each folder by the files at any depth below it, in order, with its weight. Names that
+/// start with a dot are passed over. If `output` is in a folder it must be named as an input too,
+/// and then counts once: otherwise nothing says whether it is a running total or an old result.
+SPROF_EXPORT Result<std::vector<Input>> expand_folders(std::span<const Input> inputs,
+                                                       const std::filesystem::path &output = {});
+
+/// Whether both paths lead to one file, which need not exist yet. "-" is no file.
+SPROF_EXPORT bool same_file(const std::filesystem::path &a, const std::filesystem::path &b);
+
+/// The sole right to read a file and then replace it, among processes that ask for it. Hold it
+/// from before the file is opened until after it is replaced. It leaves nothing on disk.
+class SPROF_EXPORT UpdateLock {
+public:
+  /// Waits for any other holder, and calls `on_wait` first if there is one. The file need not
+  /// exist yet.
+  static Result<UpdateLock> acquire(const std::filesystem::path &path,
+                                    const std::function<void()> &on_wait = {});
+
+  UpdateLock(UpdateLock &&other) noexcept;
+  UpdateLock &operator=(UpdateLock &&other) noexcept;
+  ~UpdateLock();
+
+private:
+  explicit UpdateLock(int descriptor) : descriptor_(descriptor) {}
+
+  int descriptor_;
+};
+
+struct FleetOptions {
+  MergeOptions merge = {};
+  ReadOptions read = {};
+  /// Of each input's symbol list, only this many names are taken.
+  uint64_t max_symbols = std::numeric_limits<uint64_t>::max();
+  /// If set, it is told of each input that is missing or damaged, all of which is then left out.
+  /// If not, such an input fails the merge.
+  std::function<void(const Error &)> on_invalid = {};
+  /// Is told of each input once it has been added.
+  std::function<void(const Input &, const Reader &)> on_added = {};
+};
+
+/// Adds up the files with a Merger, with one open at a time.
+SPROF_EXPORT Result<Merged> merge_files(std::span<const Input> inputs,
+                                        const FleetOptions &options = {});
+
+} // namespace sprof

@@ -1,0 +1,30 @@
+// Finding the names that a person means, and the names that an MD5 profile has lost.
+#pragma once
+
+#include "sprof/export.h"
+#include "sprof/names.h"
+#include "sprof/result.h"
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace sprof {
+
+/// The GUID that `text` spells in decimal, if it does.
+SPROF_EXPORT std::optional<Guid> parse_guid(std::string_view text);
+
+/// The name that `query` spells exactly, as a symbol or a GUID. Failing that, every name that it
+/// spells demangled: "ns::f(int)", or "ns::f" for all overloads. `names` must be prepared.
+SPROF_EXPORT std::vector<NameId> search_names(const Names &names, std::string_view query);
+
+/// At most `count` names that `query` may be a part or a misspelling of, nearest first.
+SPROF_EXPORT std::vector<NameId> suggest_names(const Names &names, std::string_view query,
+                                               size_t count);
+
+/// Adds to `names` those in a file: a profile, an ELF file that has its symbols or uncompressed
+/// debug information, or a list with a name on each line or at its end, as `nm` prints.
+SPROF_EXPORT Result<void> collect_names(const std::filesystem::path &path, NameTable &names);
+
+} // namespace sprof

@@ -1,0 +1,179 @@
+#include "report/samples.h"
+#include "sprof/report.h"
+#include "support/parallel.h"
+#include "support/runs.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace sprof {
+namespace {
+
+// A call that was not inlined shows twice in a context-sensitive profile: as a target in its
+// caller's context, and as the head of its callee's. Either may be missing, so the larger counts.
+struct Sighting {
+  CallSite site;
+  uint64_t context_calls = 0;
+};
+
+auto site_key(const CallSite &site) { return std::tuple(site.caller, site.location, site.callee); }
+
+// Gathers the calls that a `Wanted` accepts: its `target(caller, callee)` for call targets and
+// contexts, and its `inlinee(parent, child)` for inlined copies.
+template <class Wanted> struct Gatherer {
+  const Wanted *wanted;
+  std::vector<Sighting> sightings = {};
+
+  void visit(Function function) {
+    visit(function, function.root());
+    if (function.callers().empty())
+      return;
+    Frame caller = function.callers().back();
+    if (!wanted->target(caller.name, function.name()))
+      return;
+    CallSite site{caller.name, caller.location, function.name()};
+    uint64_t calls = function.head_estimate(true);
+    if ((function.root().attributes() & kWasInlined) != 0)
+      add_copy(site, calls, function.all_lines());
+    else
+      sightings.push_back({site, calls});
+  }
+
+  void visit(Function function, Node node) {
+    for (const Target &target : node.targets())
+      if (wanted->target(node.name(), target.name))
+        sightings.push_back({{node.name(), target.location, target.name, target.count}});
+    for (Node inlinee : node.inlinees()) {
+      if (wanted->inlinee(node, inlinee))
+        add_copy({node.name(), inlinee.site(), inlinee.name()}, inlinee.head_estimate(),
+                 subtree_lines(function, inlinee));
+      if (!is_duplicate(inlinee))
+        visit(function, inlinee);
+    }
+  }
+
+  void add_copy(CallSite site, uint64_t calls, std::span<const Line> lines) {
+    site.inlined_calls = calls;
+    site.inlined_samples = sum_of(lines);
+    site.copies = 1;
+    sightings.push_back({site});
+  }
+};
+
+// One for each caller, location and callee, in that order.
+template <class Wanted>
+Result<std::vector<CallSite>> gather(const Source &source, const Wanted &wanted, unsigned threads) {
+  std::vector<PerWorker<Gatherer<Wanted>>> workers(std::max(threads, 1U), {{&wanted}});
+  SPROF_CHECK(for_each_function(
+      source, threads, [&](Function function, FunctionIndex, unsigned worker) -> Result<void> {
+        workers[worker].visit(function);
+        return {};
+      }));
+  std::vector<Sighting> all = std::move(workers.front().sightings);
+  for (const auto &worker : std::span(workers).subspan(1))
+    all.insert(all.end(), worker.sightings.begin(), worker.sightings.end());
+  auto key = [](const Sighting &sighting) { return site_key(sighting.site); };
+  std::ranges::sort(all, {}, key);
+
+  std::vector<CallSite> sites;
+  for_each_run(all, key, [&](std::span<const Sighting> run) {
+    Sighting sum = run.front();
+    for (const Sighting &more : run.subspan(1)) {
+      for (uint64_t CallSite::*count : {&CallSite::calls, &CallSite::inlined_calls,
+                                        &CallSite::inlined_samples, &CallSite::copies})
+        sum.site.*count = saturating_add(sum.site.*count, more.site.*count);
+      sum.context_calls = saturating_add(sum.context_calls, more.context_calls);
+    }
+    sum.site.calls = std::max(sum.site.calls, sum.context_calls);
+    sites.push_back(sum.site);
+  });
+  return sites;
+}
+
+template <class Weigh> auto hotter(const Names &names, Weigh weigh) {
+  return [&names, weigh](const CallSite &a, const CallSite &b) {
+    if (std::invoke(weigh, a) != std::invoke(weigh, b))
+      return std::invoke(weigh, a) > std::invoke(weigh, b);
+    if (a.caller != b.caller)
+      return name_before(names, a.caller, b.caller);
+    return a.location != b.location ? a.location < b.location
+                                    : name_before(names, a.callee, b.callee);
+  };
+}
+
+struct Touching {
+  std::vector<bool> chosen;
+
+  bool has(NameId name) const { return chosen[index_of(name)]; }
+  bool target(NameId caller, NameId callee) const { return has(caller) || has(callee); }
+  bool inlinee(Node parent, Node child) const { return target(parent.name(), child.name()); }
+};
+
+struct NotInlined {
+  static bool target(NameId, NameId) { return true; }
+  static bool inlinee(Node, Node) { return false; }
+};
+
+// An inlinee that shares its site with call targets is a promoted target.
+struct MaybeIndirect {
+  static bool target(NameId, NameId) { return true; }
+  static bool inlinee(Node parent, Node child) {
+    return !parent.targets().empty() && !parent.targets_at(child.site()).empty();
+  }
+};
+
+} // namespace
+
+Result<FunctionCalls> calls_of(const Source &source, std::span<const NameId> functions,
+                               unsigned threads) {
+  SPROF_CHECK(source.prepare(threads));
+  Touching touching{std::vector<bool>(source.names().size())};
+  for (NameId name : functions)
+    touching.chosen[index_of(name)] = true;
+  SPROF_TRY(std::vector<CallSite> sites, gather(source, touching, threads));
+
+  FunctionCalls calls;
+  for (const CallSite &site : sites) {
+    if (touching.has(site.callee) && (site.calls > 0 || site.copies == 0))
+      calls.callers.push_back(site);
+    if (touching.has(site.callee) && site.copies > 0)
+      calls.inlined.push_back(site);
+    if (touching.has(site.caller))
+      calls.callees.push_back(site);
+  }
+  std::ranges::sort(calls.callers, hotter(source.names(), &CallSite::calls));
+  std::ranges::sort(calls.inlined, hotter(source.names(), &CallSite::inlined_samples));
+  std::ranges::sort(calls.callees, hotter(source.names(), &CallSite::all_calls));
+  return calls;
+}
+
+Result<std::vector<CallSite>> hot_calls(const Source &source, uint64_t min_calls,
+                                        unsigned threads) {
+  SPROF_TRY(std::vector<CallSite> sites, gather(source, NotInlined(), threads));
+  std::erase_if(
+      sites, [&](const CallSite &site) { return site.calls < std::max<uint64_t>(min_calls, 1); });
+  std::ranges::sort(sites, hotter(source.names(), &CallSite::calls));
+  return sites;
+}
+
+Result<std::vector<IndirectCall>> dominated_calls(const Source &source, double min_share,
+                                                  unsigned threads) {
+  SPROF_TRY(std::vector<CallSite> sites, gather(source, MaybeIndirect(), threads));
+  std::erase_if(sites, [](const CallSite &site) { return site.all_calls() == 0; });
+  auto by_calls = hotter(source.names(), &CallSite::all_calls);
+  std::vector<IndirectCall> found;
+  for_each_run(
+      sites, [](const CallSite &site) { return std::pair(site.caller, site.location); },
+      [&](std::span<const CallSite> targets) {
+        IndirectCall call{std::ranges::min(targets, by_calls), 0,
+                          static_cast<uint32_t>(targets.size())};
+        for (const CallSite &target : targets)
+          call.calls = saturating_add(call.calls, target.all_calls());
+        if (call.targets > 1 && share_of(call.dominant.all_calls(), call.calls) >= min_share)
+          found.push_back(call);
+      });
+  std::ranges::sort(found, by_calls, &IndirectCall::dominant);
+  return found;
+}
+
+} // namespace sprof

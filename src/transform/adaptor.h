@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sprof/source.h"
+
+namespace sprof {
+
+/// A source that passes everything on from another, for views to override a part of. It has no
+/// stored summary, because that describes the original.
+class Adaptor : public Source {
+public:
+  explicit Adaptor(const Source &source) : source_(source) {}
+
+  const Traits &traits() const override { return source_.traits(); }
+  const Names &names() const override { return source_.names(); }
+  uint32_t function_count() const override { return source_.function_count(); }
+  Result<void> prepare(unsigned threads) const override { return source_.prepare(threads); }
+  Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override {
+    return source_.read(index, scratch);
+  }
+  Result<std::vector<Name>> symbols() const override { return source_.symbols(); }
+  std::span<const NameId> kept_names() const override { return source_.kept_names(); }
+
+private:
+  const Source &source_;
+};
+
+} // namespace sprof

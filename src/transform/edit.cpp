@@ -1,0 +1,207 @@
+// Views that change each function as it is read, or what goes with the functions.
+#include "sprof/transform.h"
+#include "support/runs.h"
+#include "transform/adaptor.h"
+#include "transform/keys.h"
+#include "transform/regroup.h"
+
+#include <algorithm>
+
+namespace sprof {
+namespace {
+
+// Most functions need no change, and those pass through without being copied.
+class Editor : public Adaptor {
+public:
+  using Adaptor::Adaptor;
+
+  Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const final {
+    SPROF_TRY(Function function, Adaptor::read(index, scratch));
+    if (!changes(function))
+      return function;
+    FunctionBuilder edited;
+    edited.start(function.name(), function.callers());
+    edited.add_head(function.head());
+    add_edited(edited, NodeId::Root, function.root());
+    scratch = std::move(edited);
+    return scratch.finish();
+  }
+
+private:
+  virtual bool changes(Function function) const = 0;
+  virtual void add_edited(FunctionBuilder &builder, NodeId node, Node from) const = 0;
+};
+
+class WithoutInlinees final : public Editor {
+public:
+  WithoutInlinees(View source, std::vector<bool> removed)
+      : Editor(*source), source_(std::move(source)), removed_(std::move(removed)) {}
+
+private:
+  bool is_removed(Node node) const { return removed_[index_of(node.name())]; }
+
+  bool changes(Function function) const override {
+    return std::ranges::any_of(function.nodes(), [&](Node node) { return is_removed(node); });
+  }
+
+  void add_edited(FunctionBuilder &builder, NodeId node, Node from) const override {
+    add_rest(builder, node, from);
+  }
+
+  // Returns the samples that were left out.
+  uint64_t add_rest(FunctionBuilder &builder, NodeId node, Node from) const {
+    add_counts(builder, node, from);
+    builder.add_attributes(node, from.attributes());
+    uint64_t lost = 0;
+    for (Node inlinee : from.inlinees())
+      lost = saturating_add(
+          lost, is_removed(inlinee)
+                    ? inlinee.total()
+                    : add_rest(builder, builder.add_inlinee(node, inlinee.site(), inlinee.name()),
+                               inlinee));
+    builder.add_total(node, from.total() - std::min(lost, from.total()));
+    return lost;
+  }
+
+  View source_;
+  std::vector<bool> removed_;
+};
+
+class FewerTargets final : public Editor {
+public:
+  FewerTargets(const Source &source, uint32_t max_targets)
+      : Editor(source), max_targets_(max_targets) {}
+
+private:
+  bool changes(Function function) const override {
+    // Targets of neighbouring nodes may share a location, which costs only a needless copy.
+    std::span<const Target> targets = function.all_targets();
+    for (size_t i = max_targets_; i < targets.size(); i++)
+      if (targets[i].location == targets[i - max_targets_].location)
+        return true;
+    return false;
+  }
+
+  void add_edited(FunctionBuilder &builder, NodeId node, Node from) const override {
+    builder.add_total(node, from.total());
+    builder.set_checksum(node, from.checksum());
+    builder.add_attributes(node, from.attributes());
+    for (const Line &line : from.lines())
+      builder.add_line(node, line.location, line.count);
+    for_each_run(from.targets(), &Target::location, [&](std::span<const Target> call) {
+      for (const Target &target : hottest(call))
+        builder.add_target(node, target.location, target.name, target.count);
+    });
+    for (const Target &vtable : from.vtables())
+      builder.add_vtable(node, vtable.location, vtable.name, vtable.count);
+    for (Node inlinee : from.inlinees())
+      add_edited(builder, builder.add_inlinee(node, inlinee.site(), inlinee.name()), inlinee);
+  }
+
+  std::vector<Target> hottest(std::span<const Target> call) const {
+    std::vector<Target> targets(call.begin(), call.end());
+    if (targets.size() > max_targets_) {
+      std::ranges::sort(targets, [&](const Target &a, const Target &b) {
+        return a.count != b.count ? a.count > b.count
+                                  : std::is_lt(compare_names(names()[a.name], names()[b.name]));
+      });
+      targets.resize(max_targets_);
+    }
+    return targets;
+  }
+
+  uint32_t max_targets_;
+};
+
+class OtherTraits : public Adaptor {
+public:
+  OtherTraits(const Source &source, const Traits &traits) : Adaptor(source), traits_(traits) {}
+
+  const Traits &traits() const override { return traits_; }
+
+private:
+  Traits traits_;
+};
+
+class OtherSymbols final : public Adaptor {
+public:
+  OtherSymbols(const Source &source, std::vector<Name> symbols)
+      : Adaptor(source), symbols_(std::move(symbols)) {
+    std::ranges::sort(symbols_, [](Name a, Name b) { return std::is_lt(compare_names(a, b)); });
+    symbols_.erase(std::unique(symbols_.begin(), symbols_.end()), symbols_.end());
+  }
+
+  Result<std::vector<Name>> symbols() const override { return symbols_; }
+
+private:
+  std::vector<Name> symbols_;
+};
+
+class NameList final : public Names {
+public:
+  explicit NameList(std::vector<Name> names) : names_(std::move(names)) {}
+
+  uint32_t size() const override { return static_cast<uint32_t>(names_.size()); }
+  Name operator[](NameId id) const override { return names_[index_of(id)]; }
+
+private:
+  std::vector<Name> names_;
+};
+
+class OtherNames final : public OtherTraits {
+public:
+  OtherNames(const Source &source, const Traits &traits, std::vector<Name> names)
+      : OtherTraits(source, traits), names_(std::move(names)), summary_(source.stored_summary()) {}
+
+  const Names &names() const override { return names_; }
+  std::optional<Summary> stored_summary() const override { return summary_; }
+
+private:
+  NameList names_;
+  std::optional<Summary> summary_;
+};
+
+} // namespace
+
+Result<View> remove_functions(const Source &source, std::span<const NameId> names,
+                              unsigned threads) {
+  SPROF_TRY(std::vector<KeyedTotal> keys, list_keys(source, threads));
+  std::vector<bool> removed(source.names().size());
+  for (NameId name : names)
+    removed[index_of(name)] = true;
+  std::vector<FunctionIndex> kept;
+  for (const KeyedTotal &key : keys)
+    if (!removed[index_of(key.name)])
+      kept.push_back(key.index);
+  return std::make_unique<WithoutInlinees>(select_functions(source, std::move(kept)),
+                                           std::move(removed));
+}
+
+View cap_targets(const Source &source, uint32_t max_targets) {
+  return std::make_unique<FewerTargets>(source, max_targets);
+}
+
+View with_traits(const Source &source, const Traits &traits) {
+  return std::make_unique<OtherTraits>(source, traits);
+}
+
+View with_symbols(const Source &source, std::vector<Name> symbols) {
+  return std::make_unique<OtherSymbols>(source, std::move(symbols));
+}
+
+Result<View> with_names(const Source &source, const NameTable &known, unsigned threads) {
+  SPROF_CHECK(source.prepare(threads));
+  Traits traits = source.traits();
+  traits.md5_names = false;
+  std::vector<Name> names;
+  names.reserve(source.names().size());
+  for (uint32_t id = 0; id < source.names().size(); id++) {
+    Name name = source.names()[NameId{id}];
+    std::optional<NameId> found = name.has_text() ? std::nullopt : known.find(name);
+    names.push_back(found ? known[*found] : name);
+    traits.md5_names |= !names.back().has_text();
+  }
+  return std::make_unique<OtherNames>(source, traits, std::move(names));
+}
+
+} // namespace sprof

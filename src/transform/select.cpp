@@ -1,0 +1,147 @@
+// Views that keep some of a profile's functions, each of them whole.
+#include "sprof/transform.h"
+#include "transform/adaptor.h"
+#include "transform/keys.h"
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace sprof {
+namespace {
+
+class Selection final : public Adaptor {
+public:
+  Selection(const Source &source, std::vector<FunctionIndex> functions)
+      : Adaptor(source), functions_(std::move(functions)) {}
+
+  uint32_t function_count() const override { return static_cast<uint32_t>(functions_.size()); }
+  Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override {
+    return Adaptor::read(functions_[index_of(index)], scratch);
+  }
+
+private:
+  std::vector<FunctionIndex> functions_;
+};
+
+class Pattern {
+public:
+  static Result<Pattern> compile(const std::string &text) {
+    Pattern pattern(text);
+    // No expression starts with '?', but every MSVC name does.
+    if (text.starts_with('?') || llvm::Regex::isLiteralERE(text))
+      return pattern;
+    std::string problem;
+    if (!pattern.regex_.emplace(text).isValid(problem))
+      return Error{ErrorCode::InvalidArgument,
+                   "'" + text + "' is not a regular expression: " + problem};
+    return pattern;
+  }
+
+  bool empty() const { return text_.empty(); }
+  bool matches(const std::string &key) const {
+    return key == guid_ || (regex_ ? regex_->match(key) : key.find(text_) != std::string::npos);
+  }
+
+private:
+  explicit Pattern(const std::string &text) : text_(text), guid_(Name(guid_of(text)).str()) {}
+
+  std::string text_;
+  std::string guid_;
+  std::optional<llvm::Regex> regex_;
+};
+
+// The order of keys in files: frame by frame, a prefix first.
+bool key_before(const Names &names, const KeyedTotal &a, const KeyedTotal &b) {
+  auto frame = [](const KeyedTotal &key, size_t i) {
+    return i < key.callers.size() ? key.callers[i] : Frame{key.name, {}};
+  };
+  for (size_t i = 0; i <= std::min(a.callers.size(), b.callers.size()); i++) {
+    Frame x = frame(a, i);
+    Frame y = frame(b, i);
+    if (x.name != y.name)
+      return std::is_lt(compare_names(names[x.name], names[y.name]));
+    if (x.location != y.location)
+      return x.location < y.location;
+  }
+  return a.callers.size() < b.callers.size();
+}
+
+Result<std::vector<KeyedTotal>> hottest_first(const Source &source, unsigned threads) {
+  SPROF_TRY(std::vector<KeyedTotal> keys, list_keys(source, threads));
+  std::ranges::sort(keys, [&](const KeyedTotal &a, const KeyedTotal &b) {
+    return a.total != b.total ? a.total > b.total : key_before(source.names(), a, b);
+  });
+  return keys;
+}
+
+View select_first(const Source &source, std::span<const KeyedTotal> keys, size_t count) {
+  std::vector<FunctionIndex> functions;
+  for (const KeyedTotal &key : keys.first(count))
+    functions.push_back(key.index);
+  return select_functions(source, std::move(functions));
+}
+
+} // namespace
+
+View select_functions(const Source &source, std::vector<FunctionIndex> functions) {
+  return std::make_unique<Selection>(source, std::move(functions));
+}
+
+Result<View> filter_functions(const Source &source, const KeyFilter &filter, unsigned threads) {
+  SPROF_TRY(Pattern keep, Pattern::compile(filter.keep));
+  SPROF_TRY(Pattern drop, Pattern::compile(filter.drop));
+  std::vector<uint8_t> passes(source.function_count());
+  SPROF_CHECK(for_each_function(
+      source, threads, [&](Function function, FunctionIndex index, unsigned) -> Result<void> {
+        std::string key = key_text(source.names(), function.name(), function.callers());
+        passes[index_of(index)] =
+            (keep.empty() || keep.matches(key)) && (drop.empty() || !drop.matches(key)) ? 1 : 0;
+        return {};
+      }));
+  std::vector<FunctionIndex> functions;
+  for (uint32_t i = 0; i < passes.size(); i++)
+    if (passes[i] != 0)
+      functions.push_back(FunctionIndex{i});
+  return select_functions(source, std::move(functions));
+}
+
+Result<View> keep_hottest(const Source &source, double share, unsigned threads) {
+  if (std::isnan(share) || share < 0 || share > 1)
+    return Error{ErrorCode::InvalidArgument, "the share of samples to keep must be from 0 to 1"};
+  SPROF_TRY(std::vector<KeyedTotal> keys, hottest_first(source, threads));
+
+  // Whole numbers, so that 90% of 1000 is exactly 900 and no sum overflows.
+  __extension__ using Wide = unsigned __int128;
+  constexpr uint32_t kScale = 1'000'000'000;
+  Wide all = 0;
+  for (const KeyedTotal &key : keys)
+    all += key.total;
+  Wide wanted = all * static_cast<uint32_t>(std::llround(share * kScale));
+  size_t count = 0;
+  for (Wide kept = 0; kept * kScale < wanted; count++)
+    kept += keys[count].total;
+  return select_first(source, keys, count);
+}
+
+Result<View> limit_size(const Source &source, uint64_t max_bytes, const WriteOptions &options) {
+  SPROF_TRY(std::vector<KeyedTotal> keys, hottest_first(source, options.threads));
+  auto discard = [](std::string_view) { return Result<void>(); };
+  size_t count = keys.size();
+  do {
+    View view = select_first(source, keys, count);
+    SPROF_TRY(WriteReport written, write_to(*view, discard, options));
+    if (written.bytes <= max_bytes)
+      return view;
+    // Cold functions are small, so more of them must go than the ratio of the sizes suggests.
+    double ratio = static_cast<double>(max_bytes) / static_cast<double>(written.bytes);
+    count = std::min(static_cast<size_t>(std::llround(static_cast<double>(count) * ratio * ratio)),
+                     std::max<size_t>(count, 1) - 1);
+  } while (count > 0);
+  return Error{ErrorCode::LimitExceeded,
+               "no function is left under a size limit of " + std::to_string(max_bytes) + " bytes"};
+}
+
+} // namespace sprof
