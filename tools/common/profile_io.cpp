@@ -1,5 +1,7 @@
 #include "common/profile_io.h"
 
+#include "sprof/fleet.h"
+
 #include <unistd.h>
 
 namespace sprof::tool {
@@ -36,14 +38,24 @@ WriteOptions OutputFlags::write_options() const {
 Result<Reader> open_profile(const std::string &path, ReadOptions options) {
   options.threads = threads();
   SPROF_TRY(Reader reader, Reader::open(path, options));
+  warn_if_empty(path, reader);
+  return reader;
+}
+
+void warn_if_empty(const std::string &path, const Reader &reader) {
   if (reader.function_count() == 0)
     warn(path + ": the profile has no functions");
-  return reader;
 }
 
 void warn_of_skipped(const std::string &path, const Reader &reader) {
   for (const std::string &sentence : reader.skipped())
     warn((llvm::Twine(path) + ": " + sentence).str());
+}
+
+Result<void> refuse_to_overwrite(const std::string &profile, const std::string &report) {
+  if (same_file(profile, report))
+    return usage_error("the output would replace the profile " + profile);
+  return {};
 }
 
 Result<void> save_profile(const Source &source, const std::string &path,

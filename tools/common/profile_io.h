@@ -47,8 +47,13 @@ private:
 /// Opens on threads() threads, and warns if the profile has no functions.
 Result<Reader> open_profile(const std::string &path, ReadOptions options = {});
 
+void warn_if_empty(const std::string &path, const Reader &reader);
+
 /// Warns of what the file holds that `reader` passed over. Call it after reading.
 void warn_of_skipped(const std::string &path, const Reader &reader);
+
+/// An error if a report would be written over the profile that it is about.
+Result<void> refuse_to_overwrite(const std::string &profile, const std::string &report);
 
 /// Writes the profile, and warns of whatever the format cannot hold.
 Result<void> save_profile(const Source &source, const std::string &path,

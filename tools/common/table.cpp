@@ -32,6 +32,10 @@ std::string percent(double share, int decimals) {
   return stream.str();
 }
 
+double ratio(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
 std::string byte_size(uint64_t bytes) {
   if (bytes < 1000)
     return std::to_string(bytes) + " B";

@@ -17,6 +17,8 @@ std::string grouped(uint64_t count);
 std::string counted(uint64_t count, std::string_view noun);
 /// Such as "12.3%" for 0.123.
 std::string percent(double share, int decimals = 1);
+/// `part` over `whole`, or 0 if that is 0.
+double ratio(uint64_t part, uint64_t whole);
 /// Such as "912 B" and "4.2 MB".
 std::string byte_size(uint64_t bytes);
 /// A bar that is ten columns wide at a share of 1.

@@ -9,6 +9,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -110,6 +111,15 @@ Error usage_error(std::string what) {
 }
 
 Error failure(std::string what) { return {ErrorCode::Incompatible, std::move(what)}; }
+
+Result<double> parse_percent(std::string_view option, std::string_view text) {
+  double value = -1;
+  text.remove_suffix(text.ends_with('%') ? 1 : 0);
+  auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (end == text.end() && value >= 0 && value <= 100)
+    return value / 100;
+  return usage_error(std::string(option) + " takes a percentage from 0 to 100");
+}
 
 void warn(std::string_view message) { report(Style::Yellow, "warning:", message); }
 

@@ -37,6 +37,9 @@ Error failure(std::string what);
 void warn(std::string_view message);
 void note(std::string_view message);
 
+/// A share from 0 to 1, given to `option` as "95" or "95%".
+Result<double> parse_percent(std::string_view option, std::string_view text);
+
 /// The value of an option, if the command line has it.
 template <class T> std::optional<T> given(const cl::opt<T> &option) {
   return option.getNumOccurrences() > 0 ? std::optional<T>(option.getValue()) : std::nullopt;

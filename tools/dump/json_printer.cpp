@@ -1,0 +1,189 @@
+// docs/tools.md gives the shape of each member. Scripts rely on it, so only add to it.
+#include "dump/printer.h"
+
+namespace sprof::tool {
+namespace {
+
+class JsonPrinter final : public Printer {
+public:
+  JsonPrinter(const Names &names, const PrintOptions &options)
+      : spell_(names, options.demangle), options_(options) {
+    json_.objectBegin();
+  }
+
+  // A view that failed leaves the object open, which llvm::json would take for a bug.
+  ~JsonPrinter() override { close(); }
+
+  void checked(const std::string &, const Reader &reader) override {
+    json_.attributeObject("check", [&] {
+      json_.attribute("ok", true);
+      json_.attribute("records", reader.function_count());
+    });
+  }
+
+  void overview(const std::string &path, const Reader &reader, uint64_t symbols,
+                const Survey &survey) override {
+    json_.attributeObject("overview", [&] {
+      json_.attribute("file", json_text(path));
+      json_.attribute("format", format_name(reader.format()));
+      json_.attribute("version", reader.version());
+      json_.attribute("bytes", reader.file_size());
+      json_.attribute("traits", trait_words(reader));
+      json_.attribute("records", survey.records);
+      json_.attribute("functions", survey.functions);
+      json_.attribute("inlinees", survey.inlinees);
+      json_.attribute("max_inline_depth", survey.max_inline_depth);
+      json_.attribute("names", reader.names().size());
+      json_.attribute("symbols", symbols);
+      json_.attribute("samples", survey.samples);
+      json_.attribute("lines", survey.lines);
+      json_.attribute("targets", survey.targets);
+      write_thresholds(survey);
+    });
+  }
+
+  void sections(const Reader &reader) override {
+    json_list(json_, "sections", reader.sections(), [&](const Section &section) {
+      json_.attribute("name", json_text(section.type_name()));
+      json_.attribute("type", section.type);
+      json_.attribute("offset", section.offset);
+      json_.attribute("bytes", section.size);
+      json_.attribute("flags", section.flag_names());
+    });
+  }
+
+  void hottest(const Survey &survey, bool) override {
+    json_list(json_, "hottest", survey.hottest, [&](const FunctionSamples &function) {
+      spell_.write(json_, "name", function.name);
+      json_.attribute("own", function.own);
+      json_.attribute("total", function.total);
+      json_.attribute("inlined", function.inlined);
+      json_.attribute("copies", function.copies);
+    });
+  }
+
+  void heat(const Survey &survey) override {
+    auto write = [&](const char *member, const Heat &heat) {
+      json_.attributeObject(member, [&] {
+        json_.attribute("functions", heat.functions);
+        json_.attribute("lines", heat.lines);
+        json_.attribute("samples", heat.samples);
+      });
+    };
+    json_.attributeObject("heat", [&] {
+      write("hot", survey.hot);
+      write("warm", survey.warm);
+      write("cold", survey.cold);
+      json_.attribute("thin_samples", survey.thin_samples);
+      write_thresholds(survey);
+    });
+  }
+
+  void records(const Names &names, std::span<const Function> functions) override {
+    Speller spell(names, options_.demangle);
+    json_list(json_, "records", functions, [&](Function function) {
+      spell.write_key(json_, function.name(), function.callers());
+      json_.attribute("head", function.head());
+      write_node(spell, function.root());
+    });
+  }
+
+  void calls(const FunctionCalls &calls) override {
+    write_sites("callers", calls.callers);
+    write_sites("inlined_at", calls.inlined);
+    write_sites("callees", calls.callees);
+  }
+
+  void hot_calls(const std::vector<CallSite> &sites, uint64_t) override {
+    write_sites("hot_calls", sites);
+  }
+
+  void indirect_calls(const std::vector<IndirectCall> &calls, double) override {
+    json_list(json_, "indirect_calls", first_of(calls, options_.top),
+              [&](const IndirectCall &call) {
+                json_.attribute("calls", call.calls);
+                json_.attribute("targets", call.targets);
+                json_.attributeObject("dominant", [&] { write_site(call.dominant); });
+              });
+  }
+
+  void sizes(const std::vector<FunctionBytes> &functions) override {
+    json_list(json_, "sizes", first_of(functions, options_.top),
+              [&](const FunctionBytes &function) {
+                spell_.write(json_, "name", function.name);
+                json_.attribute("record_bytes", function.records);
+                json_.attribute("name_bytes", function.names);
+                json_.attribute("samples", function.samples);
+              });
+  }
+
+  std::string finish() override {
+    close();
+    return stream_.str() + "\n";
+  }
+
+private:
+  void close() {
+    if (std::exchange(open_, false))
+      json_.objectEnd();
+  }
+
+  void write_thresholds(const Survey &survey) {
+    json_.attribute("hot_threshold", survey.hot_threshold);
+    json_.attribute("cold_threshold", survey.cold_threshold);
+    json_.attribute("too_few_samples", survey.too_few_samples());
+  }
+
+  void write_node(const Speller &spell, Node node) {
+    auto write_target = [&](const Target &target) {
+      write_location(json_, target.location);
+      spell.write(json_, "name", target.name);
+      json_.attribute("count", target.count);
+    };
+    json_.attribute("total", node.total());
+    // Most readers of JSON would round a checksum to 53 bits.
+    json_.attribute("checksum", std::to_string(node.checksum()));
+    json_.attribute("attributes", node.attributes());
+    json_list(json_, "lines", node.lines(), [&](const Line &line) {
+      write_location(json_, line.location);
+      json_.attribute("count", line.count);
+    });
+    json_list(json_, "targets", node.targets(), write_target);
+    json_list(json_, "vtables", node.vtables(), write_target);
+    json_list(json_, "inlinees", node.inlinees(), [&](Node inlinee) {
+      write_location(json_, inlinee.site());
+      spell.write(json_, "name", inlinee.name());
+      write_node(spell, inlinee);
+    });
+  }
+
+  void write_site(const CallSite &site) {
+    spell_.write(json_, "caller", site.caller);
+    write_location(json_, site.location);
+    spell_.write(json_, "callee", site.callee);
+    json_.attribute("calls", site.calls);
+    json_.attribute("inlined_calls", site.inlined_calls);
+    json_.attribute("inlined_samples", site.inlined_samples);
+    json_.attribute("copies", site.copies);
+  }
+
+  void write_sites(const char *member, const std::vector<CallSite> &sites) {
+    json_list(json_, member, first_of(sites, options_.top),
+              [&](const CallSite &site) { write_site(site); });
+  }
+
+  Speller spell_;
+  PrintOptions options_;
+  std::string text_;
+  llvm::raw_string_ostream stream_{text_};
+  Json json_{stream_, 2};
+  bool open_ = true;
+};
+
+} // namespace
+
+std::unique_ptr<Printer> make_json_printer(const Names &names, const PrintOptions &options) {
+  return std::make_unique<JsonPrinter>(names, options);
+}
+
+} // namespace sprof::tool

@@ -1,0 +1,278 @@
+#include "common/profile_io.h"
+#include "dump/printer.h"
+#include "sprof/files.h"
+#include "sprof/search.h"
+
+#include <algorithm>
+
+namespace sprof::tool {
+namespace {
+
+constexpr std::string_view kHelp = R"(Shows what is in a sample profile.
+
+  sprof-dump app.prof                              one screen: traits, counts, hottest functions
+  sprof-dump app.prof --function Parser::next      one function's samples, line by line
+  sprof-dump app.prof --calls Parser::next         its callers, callees and inlined copies
+  sprof-dump app.prof --format text                all of it, in LLVM's text form
+  sprof-dump app.prof --format folded | flamegraph.pl > app.svg
+
+Usage: sprof-dump PROFILE [OPTION...]
+
+Views, which can be combined. A NAME is mangled, demangled or a GUID:
+  --hottest                 The hottest functions, inlined copies counted
+  --function NAME           A function's record, or each of its contexts
+  --functions-from LIST     What a compiler loads for these symbols, one a line
+  --calls NAME              Who calls a function, where it was inlined, and what it calls
+  --hot-calls               Hot calls that were not inlined
+  --indirect-calls          Indirect calls with one dominant target
+  --heat                    How much code is hot, warm and cold, and if there are enough samples
+  --sizes                   Which functions take the file's bytes
+  --sections                The file's sections
+  --check                   Decode and verify the whole file
+
+Options:
+  --format FORMAT           report (default) or json for any view; text or folded for records
+  --top N                   Rows in each list (default 10; 0 for all)
+  --by own|total            Rank a function by its own lines (default), or with its inlinees
+  --dominant PERCENT        The share that makes a target dominant (default 80)
+  --names-from FILE         Name MD5 hashes from a profile, an ELF file or a list
+  --no-demangle             Print symbols as they are
+  -o FILE                   Write here instead of to standard output
+)";
+
+enum class DumpFormat : uint8_t { Report, Json, Text, Folded };
+enum class Rank : uint8_t { Own, Total };
+
+struct Flags {
+  cl::opt<std::string> profile{cl::Positional};
+  cl::opt<bool> hottest{"hottest"};
+  cl::list<std::string> functions{"function"};
+  cl::opt<std::string> functions_from{"functions-from"};
+  cl::opt<std::string> calls{"calls"};
+  cl::opt<bool> hot_calls{"hot-calls"};
+  cl::opt<bool> indirect_calls{"indirect-calls"};
+  cl::opt<bool> heat{"heat"};
+  cl::opt<bool> sizes{"sizes"};
+  cl::opt<bool> sections{"sections"};
+  cl::opt<bool> check{"check"};
+
+  cl::opt<DumpFormat> format{"format", cl::init(DumpFormat::Report),
+                             cl::values(clEnumValN(DumpFormat::Report, "report", ""),
+                                        clEnumValN(DumpFormat::Json, "json", ""),
+                                        clEnumValN(DumpFormat::Text, "text", ""),
+                                        clEnumValN(DumpFormat::Folded, "folded", ""))};
+  cl::opt<unsigned> top{"top", cl::init(10)};
+  cl::opt<Rank> by{
+      "by", cl::init(Rank::Own),
+      cl::values(clEnumValN(Rank::Own, "own", ""), clEnumValN(Rank::Total, "total", ""))};
+  cl::opt<std::string> dominant{"dominant", cl::init("80")};
+  cl::list<std::string> names_from{"names-from"};
+  cl::opt<bool> no_demangle{"no-demangle"};
+  cl::opt<std::string> output{"output", cl::init("-")};
+  cl::alias output_alias{"o", cl::aliasopt(output)};
+
+  bool selects_records() const { return !functions.empty() || given(functions_from); }
+  bool scans() const {
+    return hottest || given(calls) || hot_calls || indirect_calls || heat || sizes;
+  }
+};
+
+// A profile under the names of --names-from, if that was given.
+class Named {
+public:
+  static Result<Named> create(const Source &source, const NameTable &known) {
+    Named named;
+    named.source_ = &source;
+    if (known.size() > 0) {
+      SPROF_TRY(named.view_, with_names(source, known, threads()));
+    }
+    return named;
+  }
+
+  const Source &operator*() const { return view_ ? *view_ : *source_; }
+  const Source *operator->() const { return &**this; }
+
+private:
+  const Source *source_ = nullptr;
+  View view_;
+};
+
+// An exact name needs only a look-up; any other, a search of all names.
+Result<std::vector<NameId>> resolve(const Reader &reader, const Source &named,
+                                    const std::string &query) {
+  SPROF_TRY(std::optional<NameId> exact, reader.find_name(query));
+  if (std::optional<Guid> guid = parse_guid(query); guid && !exact) {
+    SPROF_TRY(exact, reader.find_name(*guid));
+  }
+  if (exact)
+    return std::vector{*exact};
+  SPROF_CHECK(named.prepare(threads()));
+  std::vector<NameId> found = search_names(named.names(), query);
+  if (found.empty())
+    return failure(no_such_name(named.names(), query));
+  return found;
+}
+
+Result<std::vector<FunctionIndex>> records_named(const Reader &reader, const Source &named,
+                                                 const std::string &query) {
+  SPROF_TRY(std::vector<NameId> ids, resolve(reader, named, query));
+  std::vector<Name> names;
+  for (NameId id : ids) {
+    SPROF_TRY(names.emplace_back(), reader.name(id));
+  }
+  // A compiler would load the contexts of its callees too.
+  SPROF_TRY(std::vector<FunctionIndex> loadable, reader.select(names));
+  std::vector<FunctionIndex> records;
+  for (FunctionIndex index : loadable) {
+    SPROF_TRY(NameId id, reader.name_of(index));
+    if (std::ranges::find(ids, id) != ids.end())
+      records.push_back(index);
+  }
+  if (records.empty())
+    return failure("'" + query +
+                   "' has no record of its own; --calls shows where it is inlined "
+                   "or called");
+  return records;
+}
+
+Result<std::vector<FunctionIndex>> records_listed(const Reader &reader, const std::string &list) {
+  SPROF_TRY(std::vector<ListLine> lines, read_list(list));
+  std::vector<Name> names;
+  for (const ListLine &line : lines) {
+    names.emplace_back(line.text);
+    if (std::optional<Guid> guid = parse_guid(line.text))
+      names.emplace_back(*guid);
+    std::string_view canonical =
+        canonical_name(line.text, SuffixPolicy::Selected, reader.traits().unique_suffixes);
+    if (canonical.size() == line.text.size())
+      continue;
+    SPROF_TRY(std::optional<NameId> exact, reader.find_name(line.text));
+    if (!exact)
+      names.emplace_back(canonical);
+  }
+  return reader.select(names);
+}
+
+Result<Profile> selected_records(const Flags &flags, const Reader &reader, const Source &named) {
+  std::vector<FunctionIndex> records;
+  if (given(flags.functions_from)) {
+    SPROF_TRY(records, records_listed(reader, flags.functions_from));
+  }
+  for (const std::string &query : flags.functions) {
+    SPROF_TRY(std::vector<FunctionIndex> found, records_named(reader, named, query));
+    records.insert(records.end(), found.begin(), found.end());
+  }
+  std::ranges::sort(records);
+  records.erase(std::unique(records.begin(), records.end()), records.end());
+  return reader.extract(records);
+}
+
+Result<void> write_records(const Flags &flags, const Source &records, DumpFormat format) {
+  if (format == DumpFormat::Text)
+    return save_profile(records, flags.output, {.format = Format::Text, .threads = threads()});
+  SPROF_TRY(OutputFile file, OutputFile::create(flags.output.getValue()));
+  SPROF_CHECK(write_folded(records, [&](std::string_view bytes) { return file.write(bytes); },
+                           {!flags.no_demangle, threads()}));
+  return file.commit();
+}
+
+Result<void> print_surveys(const Flags &flags, const Reader &reader, const Source &source,
+                           bool overview, Printer &printer) {
+  if (!overview && !flags.hottest && !flags.heat)
+    return {};
+  bool by_total = flags.by == Rank::Total;
+  SPROF_TRY(Survey found,
+            survey(source, {flags.top == 0 ? SIZE_MAX : flags.top, by_total, threads()}));
+  if (overview) {
+    SPROF_TRY(std::vector<Name> symbols, source.symbols());
+    printer.overview(flags.profile, reader, symbols.size(), found);
+  }
+  if (overview || flags.hottest)
+    printer.hottest(found, by_total);
+  if (flags.heat)
+    printer.heat(found);
+  return {};
+}
+
+Result<void> print_calls(const Flags &flags, const Reader &reader, const Source &source,
+                         Printer &printer) {
+  if (given(flags.calls)) {
+    SPROF_TRY(std::vector<NameId> functions, resolve(reader, source, flags.calls));
+    if (functions.size() > 1)
+      note("'" + flags.calls + "' names " + std::to_string(functions.size()) +
+           " functions, which are shown together");
+    SPROF_TRY(FunctionCalls calls, calls_of(source, functions, threads()));
+    printer.calls(calls);
+  }
+  if (flags.hot_calls) {
+    SPROF_TRY(Summary summary, summary_of(source, threads()));
+    uint64_t threshold = std::max<uint64_t>(summary.hot_threshold().value_or(0), 1);
+    SPROF_TRY(std::vector<CallSite> sites, hot_calls(source, threshold, threads()));
+    printer.hot_calls(sites, threshold);
+  }
+  if (flags.indirect_calls) {
+    SPROF_TRY(double share, parse_percent("--dominant", flags.dominant));
+    SPROF_TRY(std::vector<IndirectCall> calls, dominated_calls(source, share, threads()));
+    printer.indirect_calls(calls, share);
+  }
+  return {};
+}
+
+Result<void> dump(const Flags &flags, const Reader &reader, DumpFormat format) {
+  if (flags.check)
+    SPROF_CHECK(reader.check(threads()));
+  SPROF_TRY(NameTable known, read_known_names(flags.names_from));
+  SPROF_TRY(Named whole, Named::create(reader, known));
+  Profile part;
+  if (flags.selects_records()) {
+    SPROF_TRY(part, selected_records(flags, reader, *whole));
+  }
+  SPROF_TRY(Named named_part, Named::create(part, known));
+  if (format == DumpFormat::Text || format == DumpFormat::Folded)
+    return write_records(flags, flags.selects_records() ? *named_part : *whole, format);
+
+  PrintOptions options{flags.top, !flags.no_demangle, Palette::for_output(flags.output)};
+  auto make_printer = format == DumpFormat::Json ? make_json_printer : make_text_printer;
+  std::unique_ptr<Printer> printer = make_printer(whole->names(), options);
+  if (flags.check)
+    printer->checked(flags.profile, reader);
+  if (flags.sections)
+    printer->sections(reader);
+  bool overview = !flags.check && !flags.sections && !flags.scans() && !flags.selects_records();
+  SPROF_CHECK(print_surveys(flags, reader, *whole, overview, *printer));
+  if (flags.selects_records())
+    printer->records(named_part->names(), part.functions());
+  SPROF_CHECK(print_calls(flags, reader, *whole, *printer));
+  if (flags.sizes) {
+    SPROF_TRY(std::vector<FunctionBytes> functions, function_bytes(*whole, threads()));
+    printer->sizes(functions);
+  }
+  return write_file(flags.output.getValue(), printer->finish());
+}
+
+Result<void> run(const Flags &flags) {
+  if (!given(flags.profile))
+    return usage_error("no profile was given");
+  bool reports = flags.scans() || flags.sections;
+  // A list of symbols comes from a script, which wants the records as a profile.
+  DumpFormat format = given(flags.format)
+                          .value_or(given(flags.functions_from) && !reports ? DumpFormat::Text
+                                                                            : DumpFormat::Report);
+  if (reports && (format == DumpFormat::Text || format == DumpFormat::Folded))
+    return usage_error("the text and folded formats hold only records; other views are in "
+                       "--format report and json");
+  SPROF_CHECK(refuse_to_overwrite(flags.profile, flags.output));
+  SPROF_TRY(Reader reader, open_profile(flags.profile));
+  SPROF_CHECK(dump(flags, reader, format));
+  warn_of_skipped(flags.profile, reader);
+  return {};
+}
+
+} // namespace
+} // namespace sprof::tool
+
+int main(int argc, char **argv) {
+  using namespace sprof::tool;
+  Flags flags;
+  return run_tool("sprof-dump", kHelp, argc, argv, [&] { return run(flags); });
+}

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "common/spelling.h"
+#include "common/terminal.h"
+#include "sprof/reader.h"
+#include "sprof/report.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace sprof::tool {
+
+struct PrintOptions {
+  /// Rows in each list; 0 for all.
+  size_t top = 0;
+  bool demangle = true;
+  Palette palette;
+};
+
+/// Renders views one after another, for people or as the members of one JSON object.
+class Printer {
+public:
+  virtual ~Printer() = default;
+
+  virtual void checked(const std::string &path, const Reader &reader) = 0;
+  virtual void overview(const std::string &path, const Reader &reader, uint64_t symbols,
+                        const Survey &survey) = 0;
+  virtual void sections(const Reader &reader) = 0;
+  virtual void hottest(const Survey &survey, bool by_total) = 0;
+  virtual void heat(const Survey &survey) = 0;
+  virtual void records(const Names &names, std::span<const Function> functions) = 0;
+  virtual void calls(const FunctionCalls &calls) = 0;
+  virtual void hot_calls(const std::vector<CallSite> &sites, uint64_t threshold) = 0;
+  virtual void indirect_calls(const std::vector<IndirectCall> &calls, double min_share) = 0;
+  virtual void sizes(const std::vector<FunctionBytes> &functions) = 0;
+
+  /// All that was rendered.
+  virtual std::string finish() = 0;
+};
+
+/// `names` serve every view but records().
+std::unique_ptr<Printer> make_text_printer(const Names &names, const PrintOptions &options);
+std::unique_ptr<Printer> make_json_printer(const Names &names, const PrintOptions &options);
+
+/// Such as "probe-based" and "zlib", for the traits that are set.
+std::vector<std::string> trait_words(const Reader &reader);
+
+} // namespace sprof::tool

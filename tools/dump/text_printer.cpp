@@ -1,0 +1,271 @@
+#include "common/table.h"
+#include "dump/printer.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace sprof::tool {
+namespace {
+
+Column left(std::string title, Style style = Style::Plain) {
+  return {std::move(title), Align::Left, style};
+}
+
+// One record as a tree: a row for each line, with its calls and inlinees below it.
+class RecordRows {
+public:
+  RecordRows(const Speller &spell, const Names &names) : spell_(spell), names_(names) {}
+
+  void add(Node node, const std::string &indent) {
+    std::span<const Line> lines = node.lines();
+    auto add_lines_to = [&](Location last) {
+      for (; !lines.empty() && lines.front().location <= last; lines = lines.subspan(1)) {
+        table.add({grouped(lines.front().count), indent + location_text(lines.front().location)});
+        add_targets(node.targets_at(lines.front().location), indent + "  calls ");
+      }
+    };
+    for (Node inlinee : node.inlinees()) {
+      add_lines_to(inlinee.site());
+      table.add({grouped(inlinee.total()),
+                 indent + location_text(inlinee.site()) + ": inlined " + spell_(inlinee.name())});
+      add(inlinee, indent + "  ");
+    }
+    add_lines_to({UINT32_MAX, UINT32_MAX});
+    for (const Target &vtable : node.vtables())
+      table.add({grouped(vtable.count),
+                 indent + location_text(vtable.location) + ": vtable " + spell_(vtable.name)});
+  }
+
+  Table table{{{"samples"}, left("line")}};
+
+private:
+  void add_targets(std::span<const Target> call, const std::string &label) {
+    std::vector<Target> targets(call.begin(), call.end());
+    std::ranges::sort(targets, [&](const Target &a, const Target &b) {
+      return a.count != b.count ? a.count > b.count
+                                : std::is_lt(compare_names(names_[a.name], names_[b.name]));
+    });
+    for (const Target &target : targets)
+      table.add({grouped(target.count), label + spell_(target.name)});
+  }
+
+  const Speller &spell_;
+  const Names &names_;
+};
+
+class TextPrinter final : public Printer {
+public:
+  TextPrinter(const Names &names, const PrintOptions &options)
+      : spell_(names, options.demangle), options_(options) {}
+
+  void checked(const std::string &path, const Reader &reader) override {
+    text_ +=
+        printable(path) + ": ok, " + counted(reader.function_count(), record_noun(reader)) + "\n";
+  }
+
+  void overview(const std::string &path, const Reader &reader, uint64_t symbols,
+                const Survey &survey) override {
+    std::string format = format_name(reader.format());
+    if (reader.format() != Format::Text && reader.format() != Format::Gcov)
+      format += " " + std::to_string(reader.version());
+    std::vector<std::string> traits = trait_words(reader);
+    if (symbols > 0)
+      traits.push_back("symbol list of " + grouped(symbols));
+    Table table({left("", Style::Dim), left("")});
+    table.add({"format", format + ", " + byte_size(reader.file_size())});
+    table.add({"traits", traits.empty() ? "none" : llvm::join(traits, ", ")});
+    table.add({"records", counted(survey.records, record_noun(reader)) + ", " +
+                              counted(survey.inlinees, "inlinee") + " to depth " +
+                              std::to_string(survey.max_inline_depth) + ", " +
+                              counted(reader.names().size(), "name")});
+    table.add({"samples", grouped(survey.samples) + " on " + counted(survey.lines, "line") +
+                              ", with " + counted(survey.targets, "call target")});
+    table.add({"thresholds", "hot from " + grouped(survey.hot_threshold) + ", cold up to " +
+                                 grouped(survey.cold_threshold)});
+    if (survey.too_few_samples())
+      table.add({"caution", "too few samples to trust; --heat says more"});
+    section(printable(path), table);
+  }
+
+  void sections(const Reader &reader) override {
+    Table table({left("section"), {"offset"}, {"bytes"}, {"share"}, left("flags")});
+    for (const Section &entry : reader.sections())
+      table.add({std::string(entry.type_name()), grouped(entry.offset), grouped(entry.size),
+                 percent(ratio(entry.size, reader.file_size())),
+                 llvm::join(entry.flag_names(), ", ")});
+    section("Sections of " + byte_size(reader.file_size()) + " of " + format_name(reader.format()),
+            table);
+  }
+
+  void hottest(const Survey &survey, bool by_total) override {
+    Table table(
+        {{"share"}, left("", Style::Cyan), {"own"}, {"total"}, {"inlined"}, left("function")});
+    uint64_t shown = 0;
+    for (const FunctionSamples &function : survey.hottest) {
+      double share = ratio(by_total ? function.total : function.own, survey.samples);
+      shown = saturating_add(shown, function.own);
+      table.add({percent(share), bar(share), grouped(function.own), grouped(function.total),
+                 percent(ratio(function.inlined, function.own), 0), spell_(function.name)});
+    }
+    section(std::string("Hottest functions by ") + (by_total ? "total" : "own") +
+                " samples, inlined copies counted",
+            table);
+    if (uint64_t rest = survey.functions - survey.hottest.size(); rest > 0 && survey.samples > 0)
+      text_ += "  and " + grouped(rest) + " more, which own " +
+               percent(1 - ratio(shown, survey.samples)) + " of the samples\n";
+  }
+
+  void heat(const Survey &survey) override {
+    Table table({left(""), left("count"), {"functions"}, {""}, {"lines"}, {""}, {"samples"}});
+    auto add = [&](const char *label, std::string range, const Heat &heat) {
+      table.add({label, std::move(range), grouped(heat.functions),
+                 percent(ratio(heat.functions, survey.functions)), grouped(heat.lines),
+                 percent(ratio(heat.lines, survey.lines)),
+                 percent(ratio(heat.samples, survey.samples), 2)});
+    };
+    add("hot", "from " + grouped(survey.hot_threshold), survey.hot);
+    add("warm", "between", survey.warm);
+    add("cold", "up to " + grouped(survey.cold_threshold), survey.cold);
+    section("Hot, warm and cold code", table);
+    text_ += survey.too_few_samples() ? "  Too few samples to trust: " : "  Enough samples: ";
+    text_ += percent(ratio(survey.thin_samples, survey.samples), 2) +
+             " of them are on lines counted fewer than " + std::to_string(kTrustedCount) +
+             " times.\n";
+    if (survey.too_few_samples() && survey.hot_threshold > 0)
+      text_ += "  Record at least " +
+               std::to_string((kTrustedCount + survey.hot_threshold - 1) / survey.hot_threshold) +
+               " times as much.\n";
+  }
+
+  void records(const Names &names, std::span<const Function> functions) override {
+    Speller spell(names, options_.demangle);
+    for (Function function : functions) {
+      RecordRows rows(spell, names);
+      rows.add(function.root(), "");
+      std::string facts =
+          "  total " + grouped(function.total()) + ", head " + grouped(function.head());
+      if (function.root().checksum() != 0)
+        facts += ", checksum " + std::to_string(function.root().checksum());
+      if (std::string symbol = printable(names[function.name()].str());
+          symbol != spell(function.name()))
+        facts += ", symbol " + symbol;
+      heading(spell.key(function.name(), function.callers()));
+      text_ += facts + "\n" + rows.table.render(options_.palette);
+    }
+  }
+
+  void calls(const FunctionCalls &calls) override {
+    list("Called from", {{"calls"}, left("caller")}, calls.callers,
+         [&](const CallSite &site) { return Row{grouped(site.calls), place(site)}; });
+    list("Inlined at", {{"samples"}, {"copies"}, left("caller")}, calls.inlined,
+         [&](const CallSite &site) {
+           return Row{grouped(site.inlined_samples), grouped(site.copies), place(site)};
+         });
+    list("Calls", {{"calls"}, {"inlined"}, {"line"}, left("callee")}, calls.callees,
+         [&](const CallSite &site) {
+           return Row{grouped(site.all_calls()), inlined_share(site), location_text(site.location),
+                      spell_(site.callee)};
+         });
+  }
+
+  void hot_calls(const std::vector<CallSite> &sites, uint64_t threshold) override {
+    list("Calls that were not inlined, made at least " + counted(threshold, "time"),
+         {{"calls"}, left("caller -> callee")}, sites,
+         [&](const CallSite &site) { return Row{grouped(site.calls), edge(site)}; });
+  }
+
+  void indirect_calls(const std::vector<IndirectCall> &calls, double min_share) override {
+    list("Indirect calls where one target takes at least " + percent(min_share, 0),
+         {{"calls"}, {"targets"}, {"share"}, {"inlined"}, left("caller -> target")}, calls,
+         [&](const IndirectCall &call) {
+           return Row{grouped(call.calls), grouped(call.targets),
+                      percent(ratio(call.dominant.all_calls(), call.calls)),
+                      inlined_share(call.dominant), edge(call.dominant)};
+         });
+  }
+
+  void sizes(const std::vector<FunctionBytes> &functions) override {
+    uint64_t bytes = 0;
+    uint64_t samples = 0;
+    for (const FunctionBytes &function : functions) {
+      bytes += function.bytes();
+      samples = saturating_add(samples, function.samples);
+    }
+    list("Largest functions, of " + byte_size(bytes) + " as uncompressed extended binary",
+         {{"share"}, {"records"}, {"names"}, {"samples"}, left("function")}, functions,
+         [&](const FunctionBytes &function) {
+           return Row{percent(ratio(function.bytes(), bytes)), byte_size(function.records),
+                      byte_size(function.names), percent(ratio(function.samples, samples)),
+                      spell_(function.name)};
+         });
+  }
+
+  std::string finish() override { return std::move(text_); }
+
+private:
+  using Row = std::vector<std::string>;
+
+  static const char *record_noun(const Reader &reader) {
+    return reader.traits().context_sensitive ? "context" : "function";
+  }
+  static std::string inlined_share(const CallSite &site) {
+    return site.copies == 0
+               ? ""
+               : percent(site.calls == 0 ? 1 : ratio(site.inlined_calls, site.all_calls()), 0);
+  }
+  std::string place(const CallSite &site) const { return spell_.place(site.caller, site.location); }
+  std::string edge(const CallSite &site) const {
+    return place(site) + " -> " + spell_(site.callee);
+  }
+
+  void heading(const std::string &title) {
+    text_ += (text_.empty() ? "" : "\n") + options_.palette.paint(Style::Bold, title) + "\n";
+  }
+
+  void section(const std::string &title, const Table &table) {
+    heading(title);
+    text_ += table.render(options_.palette);
+  }
+
+  template <class Item, class MakeRow>
+  void list(const std::string &title, std::vector<Column> columns, const std::vector<Item> &items,
+            MakeRow make_row) {
+    Table table(std::move(columns));
+    std::span<const Item> shown = first_of(items, options_.top);
+    for (const Item &item : shown)
+      table.add(make_row(item));
+    section(title, table);
+    text_ += more_rows(shown.size(), items.size());
+  }
+
+  Speller spell_;
+  PrintOptions options_;
+  std::string text_;
+};
+
+} // namespace
+
+std::unique_ptr<Printer> make_text_printer(const Names &names, const PrintOptions &options) {
+  return std::make_unique<TextPrinter>(names, options);
+}
+
+std::vector<std::string> trait_words(const Reader &reader) {
+  const Traits &traits = reader.traits();
+  std::vector<std::string> words;
+  for (auto [set, word] : {std::pair(traits.context_sensitive, "context-sensitive"),
+                           {traits.probe_based, "probe-based"},
+                           {traits.pre_inlined, "pre-inlined"},
+                           {traits.flow_sensitive, "flow-sensitive"},
+                           {traits.partial, "partial"},
+                           {traits.md5_names, "md5"},
+                           {traits.unique_suffixes, "unique-suffixes"},
+                           {traits.vtables, "vtables"},
+                           {traits.split_layout, "split-layout"},
+                           {traits.compression == Compression::Zlib, "zlib"},
+                           {traits.compression == Compression::Zstd, "zstd"},
+                           {reader.indexed(), "indexed"}})
+    if (set)
+      words.emplace_back(word);
+  return words;
+}
+
+} // namespace sprof::tool

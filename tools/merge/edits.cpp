@@ -1,0 +1,186 @@
+#include "merge/edits.h"
+
+#include "common/spelling.h"
+#include "common/table.h"
+#include "sprof/files.h"
+#include "sprof/search.h"
+
+#include <algorithm>
+
+namespace sprof::tool {
+namespace {
+
+// Runs a transform that may have to choose between checksums.
+template <class Transform> Result<Profile> reporting_clashes(Transform &&transform) {
+  std::vector<ChecksumClash> clashes;
+  Result<Profile> result = transform(
+      TransformOptions{threads(), [&](const ChecksumClash &clash) { clashes.push_back(clash); }});
+  warn_of_clashes(std::move(clashes));
+  return result;
+}
+
+Result<uint64_t> cold_threshold(const MergeFlags &flags, const Source &source) {
+  if (given(flags.cold_count))
+    return flags.cold_count.getValue();
+  SPROF_TRY(Summary summary, compute_summary(source, {flags.contextless, threads()}));
+  return summary.cold_threshold(flags.cold_cutoff).value_or(0);
+}
+
+} // namespace
+
+void warn_of_clashes(std::vector<ChecksumClash> clashes) {
+  constexpr size_t kShown = 5;
+  std::ranges::sort(clashes, [](const ChecksumClash &a, const ChecksumClash &b) {
+    return std::tie(b.dropped_samples, a.name) < std::tie(a.dropped_samples, b.name);
+  });
+  uint64_t dropped = 0;
+  for (const ChecksumClash &clash : clashes)
+    dropped = saturating_add(dropped, clash.dropped_samples);
+  for (const ChecksumClash &clash : first_of(clashes, kShown))
+    warn(clash.name + ": left out " + std::to_string(clash.dropped_samples) +
+         " samples with checksum " + std::to_string(clash.dropped_checksum) +
+         "; the version with checksum " + std::to_string(clash.kept_checksum) + " is heavier");
+  if (clashes.size() > kShown)
+    warn("left out " + std::to_string(dropped) + " samples in all, in " +
+         std::to_string(clashes.size()) +
+         " checksum clashes; sprof-match carries samples over from another build");
+}
+
+Result<Edits> Edits::plan(const MergeFlags &flags) {
+  Edits edits(flags);
+  if (given(flags.keep_hottest)) {
+    SPROF_TRY(edits.share_to_keep_, parse_percent("--keep-hottest", flags.keep_hottest));
+  }
+  if (flags.cold_cutoff > kColdCutoff)
+    return usage_error("--profile-summary-cutoff-cold is at most " + std::to_string(kColdCutoff));
+  bool needs_whole = flags.merge_cold || flags.trim_cold || flags.layout != Layout::Same ||
+                     edits.share_to_keep_ || flags.size_limit != 0;
+  if (given(flags.shard) && needs_whole)
+    return usage_error("trimming and layout conversion need the whole profile: give them to the "
+                       "merge that joins the shards");
+  SPROF_CHECK(filter_functions(Profile(), {flags.keep_pattern, flags.drop_pattern}));
+
+  SPROF_TRY(edits.known_names_, read_known_names(flags.names_from));
+  if (given(flags.renames)) {
+    SPROF_TRY(edits.renames_, read_renames(flags.renames.getValue()));
+  }
+  if (given(flags.symbol_list)) {
+    SPROF_TRY(std::vector<ListLine> lines, read_list(flags.symbol_list.getValue()));
+    for (const ListLine &line : lines)
+      edits.symbols_.intern(line.text);
+  }
+  return edits;
+}
+
+Result<void> Edits::push(Result<View> view) {
+  SPROF_CHECK(view);
+  current_ = stages_.emplace_back(*std::move(view)).get();
+  return {};
+}
+
+// A Profile needs nothing that came before it.
+Result<void> Edits::restart(Result<Profile> profile) {
+  SPROF_CHECK(profile);
+  stages_.clear();
+  return push(std::make_unique<Profile>(*std::move(profile)));
+}
+
+Result<void> Edits::change_names() {
+  if (!flags_->names_from.empty())
+    SPROF_CHECK(push(with_names(current(), known_names_, threads())));
+  if (renames_.renames.empty())
+    return {};
+  return restart(reporting_clashes([&](const TransformOptions &options) {
+    return rename(current(), renames_.renames, options);
+  }));
+}
+
+Result<void> Edits::remove() {
+  if (flags_->remove.empty())
+    return {};
+  SPROF_CHECK(current().prepare(threads()));
+  std::vector<NameId> names;
+  for (const std::string &query : flags_->remove) {
+    std::vector<NameId> found = search_names(current().names(), query);
+    if (found.empty())
+      warn("--remove: " + no_such_name(current().names(), query));
+    else if (found.size() > 1)
+      note("--remove: '" + query + "' names " + counted(found.size(), "function"));
+    names.insert(names.end(), found.begin(), found.end());
+  }
+  return push(remove_functions(current(), names, threads()));
+}
+
+Result<void> Edits::change_layout() {
+  const MergeFlags &flags = *flags_;
+  bool has_contexts = current().traits().context_sensitive;
+  if (has_contexts && (flags.merge_cold || flags.trim_cold)) {
+    SPROF_TRY(uint64_t threshold, cold_threshold(flags, current()));
+    ColdContexts cold{threshold, flags.merge_cold, flags.cold_frames, flags.trim_cold};
+    SPROF_CHECK(restart(reporting_clashes([&](const TransformOptions &options) {
+      return reduce_cold_contexts(current(), cold, options);
+    })));
+  }
+  if (flags.layout == Layout::Same || (flags.layout == Layout::Nest && !has_contexts))
+    return {};
+  return restart(reporting_clashes([&](const TransformOptions &options) {
+    return flags.layout == Layout::Flat ? flatten(current(), options)
+                                        : nest(current(), flags.merged_base_profiles, options);
+  }));
+}
+
+Result<void> Edits::trim() {
+  KeyFilter filter{flags_->keep_pattern, flags_->drop_pattern};
+  if (!filter.keep.empty() || !filter.drop.empty()) {
+    uint32_t before = current().function_count();
+    SPROF_CHECK(push(filter_functions(current(), filter, threads())));
+    if (before > 0 && current().function_count() == 0)
+      warn("the filter leaves no function");
+  }
+  if (share_to_keep_)
+    SPROF_CHECK(push(keep_hottest(current(), *share_to_keep_, threads())));
+  if (given(flags_->max_targets))
+    SPROF_CHECK(push(cap_targets(current(), flags_->max_targets)));
+  return {};
+}
+
+// Sets what the file says about its functions.
+Result<void> Edits::describe(WriteOptions &options) {
+  options.summary_merges_contexts = flags_->contextless;
+  Traits traits = current().traits();
+  traits.partial = given(flags_->partial).value_or(traits.partial);
+  traits.vtables |= flags_->vtables;
+  if (traits != current().traits())
+    SPROF_CHECK(push(with_traits(current(), traits)));
+  if (!given(flags_->symbol_list))
+    return {};
+
+  // Dropping the inputs' lists does not drop the one that was asked for.
+  std::vector<Name> symbols;
+  if (std::exchange(options.symbol_list, true)) {
+    SPROF_TRY(symbols, current().symbols());
+  }
+  for (uint32_t id = 0; id < symbols_.size(); id++)
+    symbols.push_back(symbols_[NameId{id}]);
+  return push(with_symbols(current(), std::move(symbols)));
+}
+
+Result<void> Edits::apply_and_save(const Source &merged, const std::string &path) {
+  current_ = &merged;
+  WriteOptions options = flags_->output.write_options();
+  SPROF_CHECK(change_names());
+  SPROF_CHECK(remove());
+  SPROF_CHECK(change_layout());
+  SPROF_CHECK(trim());
+  SPROF_CHECK(describe(options));
+  if (flags_->size_limit != 0) {
+    uint32_t before = current().function_count();
+    SPROF_CHECK(push(limit_size(current(), flags_->size_limit, options)));
+    if (current().function_count() < before)
+      note("the size limit keeps the hottest " + grouped(current().function_count()) + " of " +
+           counted(before, "function"));
+  }
+  return save_profile(current(), path, options);
+}
+
+} // namespace sprof::tool

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "merge/flags.h"
+#include "sprof/transform.h"
+
+#include <optional>
+#include <vector>
+
+namespace sprof::tool {
+
+/// What the command line asks to be done to the merged profile.
+class Edits {
+public:
+  /// Checks the options and reads the files that they name, so that a mistake in them shows before
+  /// a long merge and not after it.
+  static Result<Edits> plan(const MergeFlags &flags);
+
+  /// Applies them to `merged`, and writes the result.
+  Result<void> apply_and_save(const Source &merged, const std::string &path);
+
+private:
+  explicit Edits(const MergeFlags &flags) : flags_(&flags) {}
+
+  const Source &current() const { return *current_; }
+  Result<void> push(Result<View> view);
+  Result<void> restart(Result<Profile> profile);
+
+  Result<void> change_names();
+  Result<void> remove();
+  Result<void> change_layout();
+  Result<void> trim();
+  Result<void> describe(WriteOptions &options);
+
+  const MergeFlags *flags_;
+  NameTable known_names_;
+  RenameList renames_;
+  NameTable symbols_;
+  std::optional<double> share_to_keep_;
+  // Each may read from the one before.
+  std::vector<View> stages_;
+  const Source *current_ = nullptr;
+};
+
+/// Warns of the samples that were left out.
+void warn_of_clashes(std::vector<ChecksumClash> clashes);
+
+} // namespace sprof::tool
