@@ -1,0 +1,1 @@
+"""Runs the rows of the benchmark and reports on them."""

@@ -1,0 +1,74 @@
+"""What the modules in rows/ describe their jobs with."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+# In a command, the file to write. A command without it has its standard output sent there.
+OUTPUT = "{output}"
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file that `recipe` makes when a command first needs it."""
+
+    path: Path
+    recipe: "Command"
+    # The file is made again whenever this program is newer.
+    maker: Path | None = None
+
+
+Command = Sequence[str | Path | Input]
+
+# Reduces a command's output to something that must be equal for both sides.
+Answer = Callable[[Path], str]
+
+
+@dataclass(frozen=True)
+class Processes:
+    """Two commands that do the same job. Targets are the peer's cost over ours."""
+
+    job: str
+    ours: Command
+    peer: Command
+    answer: Answer | None
+    target: float | None = None
+    memory_target: float | None = None
+    # Whether `ours` takes -j, and so is also timed on one thread.
+    threaded: bool = True
+    # The files whose plain reading is the floor.
+    reads: Command = ()
+
+
+@dataclass(frozen=True)
+class Library:
+    """A job for bench-library: the names in `request`, or else everything."""
+
+    job: str
+    profile: Path | Input
+    request: Input | None = None
+    target: float | None = None
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """Two files with the same contents. `allowance` is how much larger ours may be."""
+
+    job: str
+    ours: Input
+    peer: Path | Input
+    allowance: float | None = None
+
+
+Row = Processes | Library | Sizes
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of one type, under a heading and a sentence or two on the method."""
+
+    title: str
+    method: str
+    rows: Sequence[Row]
+    peer: str = "LLVM"
+    charted: bool = True

@@ -1,0 +1,1 @@
+"""Each module here has `tables(inputs: Inputs) -> list[Table]`, and a page ORDER."""
