@@ -49,7 +49,9 @@ public:
   void add_body(NodeId node, Node from, const NameMapper &rename = {});
   /// As add_body(), with all the inlinees of `from`.
   void add_tree(NodeId node, Node from, const NameMapper &rename = {});
-  /// start() with the key of `from`, then adds its head and tree.
+  /// Adds the head and tree of `from` to the root.
+  void add(Function from, const NameMapper &rename = {});
+  /// start() with the key of `from`, then add().
   void start_copy(Function from, const NameMapper &rename = {});
 
   /// Sorts and sums what was added. The view lasts until the next call on this builder, and

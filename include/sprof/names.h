@@ -104,8 +104,8 @@ enum class SuffixPolicy : uint8_t {
   None,
 };
 
-/// The part of `ir_name` that a profile knows it by. `keep_unique_suffix` is the profile's
-/// Traits::unique_suffixes.
+/// The part of `ir_name` that a profile knows it by. `keep_unique_suffix` is
+/// Reader::keeps_unique_suffix().
 SPROF_EXPORT std::string_view canonical_name(std::string_view ir_name, SuffixPolicy policy,
                                              bool keep_unique_suffix);
 

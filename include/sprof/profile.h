@@ -10,6 +10,10 @@
 
 namespace sprof {
 
+namespace detail {
+class OwnedFunction;
+} // namespace detail
+
 /// A profile in memory, which owns its names and functions. Views of its functions last as long as
 /// it does, through moves and later additions.
 class SPROF_EXPORT Profile final : public Source {
@@ -37,6 +41,10 @@ public:
   FunctionIndex add(Function function);
   /// As add(), for a function whose ids are from `names`.
   FunctionIndex add(Function function, const Names &names);
+
+  /// For the library's own use: add() of each, without the copies. Repeats of a key are summed
+  /// in one go.
+  void adopt(std::vector<detail::OwnedFunction> &blocks);
 
   /// Requires an index below function_count(). Indexes follow the order of first addition.
   Function operator[](FunctionIndex index) const;

@@ -78,6 +78,9 @@ public:
   std::span<const Section> sections() const;
   /// Whether the file has an index that this reader uses.
   bool indexed() const;
+  /// The last argument of canonical_name() for this file: Traits::unique_suffixes in extended
+  /// binary, and always true in the other formats, as in a compiler.
+  bool keeps_unique_suffix() const;
   /// Sentences that name what the file holds and the reader passes over, such as unknown sections.
   /// Complete once every function has been read.
   std::vector<std::string> skipped() const;

@@ -3,6 +3,7 @@
 
 #include "sprof/result.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 
@@ -25,6 +26,11 @@ Result<void> parallel_ordered(size_t count, unsigned threads, const Task &produc
 Result<void>
 parallel_ranges(size_t count, size_t grain, unsigned threads,
                 const std::function<Result<void>(size_t begin, size_t end, unsigned worker)> &task);
+
+/// How many workers a job of `count` tasks can have.
+inline unsigned worker_count(size_t count, unsigned threads) {
+  return static_cast<unsigned>(std::max<size_t>(1, std::min<size_t>(count, threads)));
+}
 
 /// Keeps one worker's state off the cache lines of the others.
 template <class T> struct alignas(128) PerWorker : T {};

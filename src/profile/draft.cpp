@@ -1,0 +1,166 @@
+#include "profile/draft.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace sprof::detail {
+namespace {
+
+uint64_t key_of(const Line &line) { return line.location.key(); }
+std::pair<uint64_t, NameId> key_of(const Target &target) {
+  return {target.location.key(), target.name};
+}
+
+template <class T> void sort_by_key(T *begin, T *end) {
+  std::sort(begin, end, [](const T &a, const T &b) { return key_of(a) < key_of(b); });
+}
+
+// The entry that ends the last node's ranges lies just past the arrays, so more nodes can follow.
+void add_end_markers(FunctionArrays &arrays) {
+  *arrays.nodes.claim(1) = {0,
+                            {},
+                            {},
+                            0,
+                            static_cast<uint32_t>(arrays.lines.size()),
+                            static_cast<uint32_t>(arrays.targets.size())};
+  if (!arrays.extras.empty()) {
+    arrays.extra(static_cast<uint32_t>(arrays.nodes.size()));
+    arrays.extras.resize(arrays.nodes.size());
+  }
+}
+
+} // namespace
+
+void FunctionArrays::clear() {
+  nodes.clear();
+  parents.clear();
+  extras.clear();
+  lines.clear();
+  targets.clear();
+  vtables.clear();
+}
+
+// Rewrites a draft in the model's order. Nodes that are one node of the result form a group: their
+// bodies are summed, and their children are sorted into the groups of the next level.
+class Draft::Sorter {
+public:
+  explicit Sorter(Draft &draft) : in_(draft), out_(draft.spare_), groups_(draft.groups_) {}
+
+  void run() {
+    add_end_markers(in_);
+    in_.first_child_.assign(in_.nodes.size(), 0);
+    in_.next_sibling_.resize(in_.nodes.size());
+    for (auto node = static_cast<uint32_t>(in_.nodes.size() - 1); node > 0; node--)
+      in_.next_sibling_[node] =
+          std::exchange(in_.first_child_[in_.parents[node] & ~kContinues], node);
+    out_.clear();
+    groups_.assign(1, 0);
+    emit_group(0, 1, 0);
+    std::swap<FunctionArrays>(in_, out_);
+  }
+
+private:
+  auto identity(uint32_t node) const {
+    return std::tuple(in_.nodes[node].site.key(), in_.nodes[node].name,
+                      in_.keep_versions && !in_.extras.empty() ? in_.extras[node].checksum : 0);
+  }
+
+  void emit_group(size_t begin, size_t end, uint32_t parent) {
+    const NodeData &first = in_.nodes[groups_[begin]];
+    uint32_t node = out_.push_node(parent, first.site, first.name, 0);
+    size_t first_vtable = out_.vtables.size();
+    size_t children = groups_.size();
+    for (size_t i = begin; i < end; i++) {
+      uint32_t member = groups_[i];
+      absorb(member, node);
+      for (uint32_t child = in_.first_child_[member]; child != 0;
+           child = in_.next_sibling_[child]) {
+        if ((in_.parents[child] & kContinues) != 0)
+          absorb(child, node);
+        else
+          groups_.push_back(child);
+      }
+    }
+    sort_and_sum(out_.lines, out_.nodes[node].first_line);
+    sort_and_sum(out_.targets, out_.nodes[node].first_target);
+    sort_and_sum(out_.vtables, first_vtable);
+
+    size_t children_end = groups_.size();
+    std::sort(groups_.begin() + children, groups_.end(), [&](uint32_t a, uint32_t b) {
+      return std::pair(identity(a), a) < std::pair(identity(b), b);
+    });
+    for (size_t from = children, to = from; from < children_end; from = to) {
+      while (to < children_end && identity(groups_[to]) == identity(groups_[from]))
+        to++;
+      emit_group(from, to, node);
+    }
+    groups_.resize(children);
+  }
+
+  void absorb(uint32_t member, uint32_t node) {
+    const NodeData *data = &in_.nodes[member];
+    out_.nodes[node].total = in_.sum(out_.nodes[node].total, data->total);
+    out_.lines.append(
+        {in_.lines.data() + data[0].first_line, in_.lines.data() + data[1].first_line});
+    out_.targets.append(
+        {in_.targets.data() + data[0].first_target, in_.targets.data() + data[1].first_target});
+    if (in_.extras.empty())
+      return;
+    const NodeExtra *extra = &in_.extras[member];
+    NodeExtra &merged = out_.extra(node);
+    merged.checksum = extra->checksum != 0 ? extra->checksum : merged.checksum;
+    merged.attributes |= extra->attributes;
+    out_.vtables.append(
+        {in_.vtables.data() + extra[0].first_vtable, in_.vtables.data() + extra[1].first_vtable});
+  }
+
+  template <class T> void sort_and_sum(Buffer<T> &array, size_t first) {
+    if (array.size() - first < 2)
+      return;
+    T *kept = array.begin() + first;
+    sort_by_key(kept, array.end());
+    for (const T *item = kept + 1; item != array.end(); item++) {
+      if (key_of(*item) == key_of(*kept))
+        kept->count = in_.sum(kept->count, item->count);
+      else
+        *++kept = *item;
+    }
+    array.set_end(kept + 1);
+  }
+
+  Draft &in_;
+  FunctionArrays &out_;
+  Buffer<uint32_t> &groups_;
+};
+
+void Draft::sort_targets(Buffer<Target> &array, size_t first) {
+  sort_by_key(array.begin() + first, array.end());
+  for (size_t i = first + 1; i < array.size(); i++)
+    sorted &= key_of(array[i - 1]) != key_of(array[i]);
+}
+
+void Draft::close() {
+  add_end_markers(*this);
+  for (size_t node = nodes.size() - 1; node > 0; node--) {
+    uint32_t &end = nodes[parents[node]].subtree_end;
+    end = std::max(end, nodes[node].subtree_end);
+  }
+}
+
+Function Draft::finish() {
+  if (!sorted)
+    Sorter(*this).run();
+  sorted = true;
+  close();
+  view_ = {head,
+           nodes.data(),
+           extras.empty() ? nullptr : extras.data(),
+           lines.data(),
+           targets.data(),
+           vtables.data(),
+           callers.data(),
+           static_cast<uint32_t>(callers.size())};
+  return Function(&view_);
+}
+
+} // namespace sprof::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "sprof/builder.h"
+#include "support/buffer.h"
+
+#include <limits>
+
+namespace sprof::detail {
+
+/// The arrays of one function.
+struct FunctionArrays {
+  Buffer<NodeData> nodes;
+  Buffer<uint32_t> parents;
+  Buffer<NodeExtra> extras; ///< For the first nodes only, until finished.
+  Buffer<Line> lines;
+  Buffer<Target> targets;
+  Buffer<Target> vtables;
+
+  void clear();
+
+  /// Appends a node, which owns the lines, targets and vtables that are appended next.
+  uint32_t push_node(uint32_t parent, Location site, NameId name, uint64_t total) {
+    auto index = static_cast<uint32_t>(nodes.size());
+    nodes.push_back({total, site, name, index + 1, static_cast<uint32_t>(lines.size()),
+                     static_cast<uint32_t>(targets.size())});
+    parents.push_back(parent);
+    return index;
+  }
+
+  NodeExtra &extra(uint32_t node) {
+    while (extras.size() <= node)
+      extras.push_back({0, 0, static_cast<uint32_t>(vtables.size())});
+    return extras[node];
+  }
+
+  void push_vtable(const Target &vtable) {
+    extra(static_cast<uint32_t>(nodes.size() - 1));
+    vtables.push_back(vtable);
+  }
+};
+
+/// A function being built. Everything is appended; as long as it arrives in the model's order the
+/// arrays are the finished function, and otherwise finish() sorts and sums them. Decoders fill the
+/// arrays directly and keep `sorted` right.
+struct Draft : FunctionArrays {
+  /// Set in a `parents` entry: the node is not an inlinee of that node but more of its body.
+  static constexpr uint32_t kContinues = uint32_t{1} << 31;
+
+  uint64_t head = 0;
+  Buffer<Frame> callers;
+  bool sorted = true;
+  /// Keeps inlinees apart that differ only in their checksum, for a merge to choose among later.
+  bool keep_versions = false;
+  /// Set when a sum stops at 2^64-1; never cleared here.
+  bool saturated = false;
+
+  uint64_t sum(uint64_t a, uint64_t b) {
+    saturated |= a + b < a;
+    return saturating_add(a, b);
+  }
+
+  /// Makes the last node one whose body is part of `node`'s.
+  void continue_node(uint32_t node) {
+    if (node + 1 != nodes.size() && parents.back() != (node | kContinues)) {
+      push_node(node | kContinues, {}, {}, 0);
+      sorted = false;
+    }
+  }
+
+  /// Sorts the targets from `first` on, which lie at one location or are in location order.
+  void sort_targets(Buffer<Target> &array, size_t first);
+
+  Function finish();
+
+private:
+  class Sorter;
+
+  void close();
+
+  FunctionData view_ = {};
+  FunctionArrays spare_;
+  Buffer<uint32_t> first_child_;
+  Buffer<uint32_t> next_sibling_;
+  Buffer<uint32_t> groups_;
+};
+
+} // namespace sprof::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "sprof/source.h"
+#include "support/id_table.h"
+#include "support/parallel.h"
+
+#include <vector>
+
+namespace sprof {
+
+/// Computes a Summary during a visit of all functions that the caller makes anyway.
+class SummaryBuilder {
+public:
+  SummaryBuilder(const Source &source, const SummaryOptions &options);
+
+  /// Takes the arguments of a FunctionVisitor.
+  void add(Function function, FunctionIndex index, unsigned worker);
+  Result<Summary> finish();
+
+private:
+  /// How often each count occurs.
+  struct Histogram {
+    std::vector<uint64_t> small;                      ///< By count.
+    std::vector<std::pair<uint64_t, uint64_t>> large; ///< Count and occurrences.
+    IdTable large_by_count;
+    uint64_t functions = 0;
+    uint64_t max_head = 0;
+
+    void add(Function function);
+    void add_node(Node node);
+    void add_lines(std::span<const Line> lines);
+  };
+
+  Result<void> add_merged_contexts();
+
+  const Source &source_;
+  unsigned threads_;
+  bool merges_contexts_;
+  std::vector<PerWorker<Histogram>> histograms_;
+  std::vector<std::pair<NameId, FunctionIndex>> contexts_;
+};
+
+} // namespace sprof

@@ -1,0 +1,311 @@
+// Functions are found through the index if the file has one, and otherwise through a Directory made
+// while opening. Whole-file work always makes the Directory, so it does not rest on the index.
+#include "format/layout.h"
+#include "profile/name_list.h"
+#include "reader/binary_file.h"
+#include "reader/directory.h"
+#include "reader/store.h"
+
+namespace sprof {
+namespace {
+
+using format::RecordPlace;
+
+class BinaryStore final : public Store {
+public:
+  Result<void> open(const InputFile &input, const ReadOptions &options) {
+    skip_flat_ = options.skip_flat;
+    SPROF_CHECK(file_.open(input, options, *this));
+    index_ = file_.index();
+    return index_ != nullptr ? Result<void>() : read_directory(options.threads);
+  }
+
+  const Names &names() const override { return file_.name_table(); }
+  Result<Name> name(NameId id) const override { return file_.name_table().fetch(id); }
+  bool keeps_functions() const override { return false; }
+  bool indexed() const override { return index_ != nullptr; }
+  bool has_symbol_list() const override { return file_.symbols.has_value(); }
+
+  uint32_t function_count() const override {
+    if (index_ == nullptr)
+      return directory_.size();
+    return skip_flat_ ? index_->nested_function_count() : index_->function_count();
+  }
+
+  Result<void> find_functions(Name wanted, std::vector<FunctionIndex> &found) const override {
+    if (index_ == nullptr) {
+      directory_.find(wanted, found);
+      return {};
+    }
+    return search_functions(wanted, [&](uint64_t function, NameId) {
+      if (function < function_count())
+        found.push_back(FunctionIndex{static_cast<uint32_t>(function)});
+    });
+  }
+
+  Result<std::optional<NameId>> find_name(Name wanted) const override {
+    if (index_ == nullptr)
+      return file_.name_table().find(wanted);
+    std::optional<NameId> found;
+    SPROF_CHECK(
+        index_->search(format::kNameBuckets, wanted.guid(), [&](uint64_t id) -> Result<void> {
+          SPROF_TRY(Name stored, name(NameId{static_cast<uint32_t>(id)}));
+          if (stored == wanted)
+            found = NameId{static_cast<uint32_t>(id)};
+          return {};
+        }));
+    if (!found)
+      SPROF_CHECK(search_functions(wanted, [&](uint64_t, NameId id) { found = id; }));
+    return found;
+  }
+
+  Result<NameId> key_of(FunctionIndex index, std::vector<Frame> &callers) const override {
+    SPROF_TRY(RecordPlace place, place_of(index));
+    SPROF_CHECK(read_callers(place, callers));
+    return NameId{place.name};
+  }
+
+  Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override {
+    if (index_ == nullptr)
+      SPROF_CHECK(directory_.locate_metadata());
+    bool from_directory = uses_directory();
+    SPROF_TRY(RecordPlace place, place_of(index));
+    std::vector<Frame> callers;
+    SPROF_CHECK(read_callers(place, callers));
+    scratch.start(NameId{place.name}, callers);
+    SPROF_CHECK(add_record(place, scratch.draft()));
+    if (from_directory) {
+      for (const RecordPlace &repeat : directory_.repeats(index_of(index))) {
+        scratch.draft().sorted = false;
+        SPROF_CHECK(add_record(repeat, scratch.draft()));
+      }
+    }
+    SPROF_CHECK(add_metadata(place, from_directory, scratch.draft()));
+
+    Function function = scratch.finish();
+    // Names are fetched now, while there is a way to report damage.
+    Result<Name> fetched = Name();
+    if (!file_.name_table().scanned())
+      function.for_each_name([&](NameId id) { fetched = fetched ? name(id) : fetched; });
+    SPROF_CHECK(fetched);
+    return function;
+  }
+
+  Result<bool> in_symbol_list(Name wanted) const override {
+    if (!file_.symbols)
+      return false;
+    const NameSection &list = *file_.symbols;
+    if (index_ == nullptr || !list.has_text()) {
+      SPROF_CHECK(list.scan());
+      return list.find(wanted).has_value();
+    }
+    bool found = false;
+    SPROF_CHECK(
+        index_->search(format::kSymbolBuckets, wanted.guid(), [&](uint64_t offset) -> Result<void> {
+          SPROF_TRY(std::string_view symbol, list.bytes().string_at(offset));
+          found |= Name(symbol) == wanted;
+          return {};
+        }));
+    return found;
+  }
+
+  Result<std::vector<Name>> symbols() const override {
+    std::vector<Name> all;
+    if (!file_.symbols)
+      return all;
+    SPROF_CHECK(file_.symbols->scan());
+    for (uint32_t id = 0; id < file_.symbols->size(); id++)
+      all.push_back((*file_.symbols)[NameId{id}]);
+    sort_names(all);
+    return all;
+  }
+
+  std::vector<std::string> skipped() const override {
+    std::vector<std::string> notes;
+    for (const Section &section : sections)
+      if (section.size != 0 && !format::is_llvm_section(section.type) &&
+          section.type != format::kIndex)
+        notes.push_back("a section of unknown type " + std::to_string(section.type) + " (" +
+                        std::to_string(section.size) + " bytes) is skipped");
+    if (file_.any_index && index_ == nullptr) {
+      IndexView::State state = file_.any_index->state();
+      notes.emplace_back(state == IndexView::State::Newer ? "an index of a newer version is skipped"
+                         : state == IndexView::State::LeftOver
+                             ? "an index left over from other contents is skipped"
+                             : "a damaged index is skipped");
+    }
+    if (skipped_blocks_)
+      notes.emplace_back("blocks of unknown types in composite records are skipped");
+    return notes;
+  }
+
+  Result<void> prepare(unsigned threads) const override {
+    return prepared_.run([&]() -> Result<void> {
+      SPROF_CHECK(read_directory(threads));
+      if (directory_.size() != function_count())
+        return index_->section().error(ErrorCode::Malformed, 0,
+                                       "expected a row for each record of the offset table");
+      for (const BinaryFile::Part &part : file_.parts)
+        SPROF_CHECK(file_.sections[part.section].all(threads));
+      if (file_.metadata != nullptr)
+        SPROF_CHECK(file_.metadata->all(threads));
+      return directory_.locate_metadata();
+    });
+  }
+
+  Result<void> check_rest(unsigned threads) const override {
+    if (file_.symbols)
+      SPROF_CHECK(file_.symbols->scan(threads));
+    if (format != Format::ExtBinary)
+      return {};
+    for (const SectionBytes &section : file_.sections)
+      SPROF_CHECK(section.all(threads));
+    for (const BinaryFile::Part &part : file_.parts)
+      if (const SectionBytes &records = file_.sections[part.section];
+          records.size() != 0 && (part.offsets == nullptr || !summary))
+        return records.error(ErrorCode::Malformed, 0,
+                             std::string("compilers need ") +
+                                 (summary ? "an offset table" : "a summary") +
+                                 " before these records; rewriting the profile adds one");
+    if (file_.any_index && file_.any_index->state() == IndexView::State::Damaged)
+      return file_.any_index->section().error(ErrorCode::Malformed, 0,
+                                              "expected an index header that matches its checksum");
+    return index_ != nullptr && !skip_flat_ ? check_index(threads) : Result<void>();
+  }
+
+private:
+  bool uses_directory() const { return index_ == nullptr || prepared_.succeeded(); }
+
+  Result<void> read_directory(unsigned threads) const {
+    return directory_read_.run(
+        [&] { return directory_.read(skip_flat_, threads, records_decoded); });
+  }
+
+  Result<RecordPlace> place_of(FunctionIndex index) const {
+    if (uses_directory())
+      return directory_.place(index_of(index));
+    SPROF_TRY(format::Row row, index_->row(format::kFunctionTable, index_of(index)));
+    RecordPlace place = RecordPlace::from_row(row);
+    if (place.name >= names().size() || file_.part_at(place.section) == nullptr ||
+        (place.metadata.size != 0 && file_.metadata == nullptr))
+      return index_->section().error(ErrorCode::Malformed, 0, "expected a row that fits the file");
+    return place;
+  }
+
+  /// Calls `hit(function, name id)` for each of the index's functions that has this name.
+  template <class Hit> Result<void> search_functions(Name wanted, Hit hit) const {
+    std::optional<NameId> matched;
+    return index_->search(
+        format::kFunctionBuckets, wanted.guid(), [&](uint64_t function) -> Result<void> {
+          SPROF_TRY(format::Row row, index_->row(format::kFunctionTable, function));
+          NameId id{RecordPlace::from_row(row).name};
+          if (id != matched) {
+            SPROF_TRY(Name stored, name(id));
+            if (stored != wanted)
+              return {};
+            matched = id;
+          }
+          hit(function, id);
+          return {};
+        });
+  }
+
+  Result<void> read_callers(const RecordPlace &place, std::vector<Frame> &callers) const {
+    callers.clear();
+    if (!traits.context_sensitive)
+      return {};
+    SPROF_TRY(std::string_view bytes, file_.contexts->read(place.context));
+    Fault fault;
+    Cursor in(bytes, fault);
+    decode_context(in, file_.grammar, callers);
+    if (!in.at_end() || callers.back().name != NameId{place.name})
+      in.fail(bytes.data(), "the context that the index describes");
+    callers.pop_back();
+    return file_.contexts->status(fault);
+  }
+
+  uint32_t key_in(const RecordPlace &place) const {
+    return traits.context_sensitive ? place.context_id : place.name;
+  }
+
+  Result<void> add_record(const RecordPlace &place, detail::Draft &draft) const {
+    const SectionBytes &section = file_.sections[place.section];
+    SPROF_TRY(std::string_view bytes, section.read(place.record));
+    Fault fault;
+    Decoded decoded =
+        decode_record(bytes, file_.grammar, file_.part_at(place.section)->composite, draft, fault);
+    records_decoded.fetch_add(1, std::memory_order_relaxed);
+    if (decoded.skipped_blocks)
+      skipped_blocks_ = true;
+    if (!fault && decoded.key != key_in(place))
+      fault = {bytes.data(), "the record of the function whose offset points here"};
+    if (!fault && decoded.size != bytes.size())
+      fault = {bytes.data() + decoded.size, "a record that the offset table lists"};
+    return section.status(fault);
+  }
+
+  Result<void> add_metadata(const RecordPlace &place, bool from_directory,
+                            detail::Draft &draft) const {
+    if (place.metadata.size == 0)
+      return {};
+    SPROF_TRY(std::string_view bytes, file_.metadata->read(place.metadata));
+    Fault fault;
+    Decoded decoded = apply_metadata(bytes, file_.grammar, draft, fault);
+    if (!fault && !from_directory && (decoded.key != key_in(place) || decoded.size != bytes.size()))
+      fault = {bytes.data(), "the metadata that the index describes"};
+    return file_.metadata->status(fault);
+  }
+
+  Result<void> check_index(unsigned threads) const {
+    format::IndexContents contents;
+    contents.tie = file_.tie;
+    contents.functions.reserve(directory_.size());
+    for (uint32_t function = 0; function < directory_.size(); function++) {
+      contents.functions.push_back(directory_.place(function));
+      contents.nested_functions += !file_.part_at(contents.functions.back().section)->flat;
+    }
+    const NameSection &table = file_.name_table();
+    SPROF_TRY(contents.name_guids, table.guids(threads));
+    for (uint32_t id = 0; table.has_text() && id < table.size(); id += format::kNamesPerStart)
+      contents.name_starts.push_back(table.offset_of(id));
+    if (file_.symbols && file_.symbols->has_text()) {
+      SPROF_TRY(contents.symbol_guids, file_.symbols->guids(threads));
+      for (uint32_t id = 0; id < file_.symbols->size(); id++)
+        contents.symbol_offsets.push_back(file_.symbols->offset_of(id));
+    }
+    for (size_t at = 0; at < sections.size(); at++) {
+      if (sections[at].type != format::kIndex) {
+        SPROF_TRY(contents.sections.emplace_back(), file_.sections[at].checked_pieces(threads));
+      }
+    }
+
+    Bytes expected = format::encode_index(contents);
+    std::string_view stored = index_->section().stored();
+    if (stored == expected.view())
+      return {};
+    return index_->section().error(
+        ErrorCode::Malformed,
+        static_cast<uint64_t>(std::ranges::mismatch(stored, expected).in1 - stored.begin()),
+        "expected an index that agrees with the contents; rewriting the profile makes a new one");
+  }
+
+  BinaryFile file_;
+  const IndexView *index_ = nullptr;
+  bool skip_flat_ = false;
+  mutable Directory directory_{file_};
+  Once directory_read_;
+  Once prepared_;
+  mutable std::atomic<bool> skipped_blocks_ = false;
+};
+
+} // namespace
+
+Result<std::unique_ptr<Store>> open_binary(const InputFile &file, Format format,
+                                           const ReadOptions &options) {
+  auto store = std::make_unique<BinaryStore>();
+  store->format = format;
+  SPROF_CHECK(store->open(file, options));
+  return store;
+}
+
+} // namespace sprof

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "reader/binary_file.h"
+#include "reader/name_finder.h"
+
+#include <map>
+
+namespace sprof {
+
+/// Where each function of a binary file lies, worked out from LLVM's own tables. It is what an
+/// index stores ready-made. Const members may be called from any thread once read() has succeeded.
+class Directory {
+public:
+  explicit Directory(const BinaryFile &file);
+
+  /// Adds to `records_decoded` if there is no offset table and records must be decoded to find
+  /// their ends.
+  Result<void> read(bool skip_flat, unsigned threads, std::atomic<uint64_t> &records_decoded);
+  /// Finds each function's metadata. Calls after the first are free.
+  Result<void> locate_metadata() const;
+
+  uint32_t size() const { return static_cast<uint32_t>(entries_.size()); }
+  /// Has the metadata only after locate_metadata().
+  format::RecordPlace place(uint32_t function) const;
+  /// The further records of a key that is stored more than once, which is rare.
+  std::vector<format::RecordPlace> repeats(uint32_t function) const;
+
+  void find(Name name, std::vector<FunctionIndex> &found) const { finder_.all(name, found); }
+
+private:
+  struct Entry {
+    format::Range record;
+    uint32_t key;
+    uint32_t section;
+  };
+  struct Context {
+    format::Range bytes;
+    uint32_t name;
+    uint32_t rank; ///< In context order; equal contexts have equal ranks.
+  };
+
+  uint32_t key_count() const;
+  /// Equal for keys that mean the same.
+  uint32_t identity(uint32_t key) const { return contexts_.empty() ? key : contexts_[key].rank; }
+  format::RecordPlace place_of(const Entry &entry) const;
+
+  Result<void> read_contexts();
+  Result<void> read_offsets(const BinaryFile::Part &part);
+  Result<void> measure_records(const BinaryFile::Part &part, std::span<Entry> entries) const;
+  Result<void> scan_records(const BinaryFile::Part &part);
+  void set_repeats_aside();
+
+  const BinaryFile &file_;
+  Buffer<Entry> entries_;
+  Buffer<Context> contexts_;
+  std::multimap<uint32_t, Entry> repeats_; ///< By identity.
+  NameFinder finder_;
+
+  Once metadata_located_;
+  mutable Buffer<format::Range> metadata_; ///< By function.
+};
+
+} // namespace sprof

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "format/index.h"
+#include "reader/section_bytes.h"
+
+#include <array>
+#include <functional>
+
+namespace sprof {
+
+/// An index section, read in place. A damaged block is an error when it is used.
+class IndexView {
+public:
+  enum class State : uint8_t { Usable, Newer, LeftOver, Damaged };
+
+  /// Reads only the header. `tie` is format::index_tie() of the file.
+  IndexView(const SectionBytes &section, uint32_t tie);
+
+  /// Other members require State::Usable.
+  State state() const { return state_; }
+  const SectionBytes &section() const { return section_; }
+
+  uint32_t function_count() const { return tables_[format::kFunctionTable].rows(); }
+  uint32_t nested_function_count() const { return nested_functions_; }
+
+  Result<format::Row> row(format::IndexTable table, uint64_t number) const;
+
+  /// Calls `candidate` with each value in a map that may be `guid`'s, in order.
+  Result<void> search(format::IndexTable buckets, Guid guid,
+                      const std::function<Result<void>(uint64_t value)> &candidate) const;
+
+private:
+  State read_header(uint32_t tie);
+  Result<format::Row> row(format::PackedTable::Walker &walker, uint64_t number) const;
+
+  const SectionBytes &section_;
+  std::array<format::PackedTable, format::kIndexTableCount> tables_;
+  uint32_t nested_functions_ = 0;
+  State state_;
+};
+
+} // namespace sprof

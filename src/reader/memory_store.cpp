@@ -1,0 +1,51 @@
+#include "reader/name_finder.h"
+#include "reader/store.h"
+
+namespace sprof {
+namespace {
+
+class MemoryStore final : public Store {
+public:
+  MemoryStore(Profile profile, Format file_format)
+      : profile_(std::move(profile)),
+        finder_([this] { return function_count(); },
+                [this](uint32_t index) { return names()[profile_.functions()[index].name()]; },
+                profile_.traits().md5_names) {
+    format = file_format;
+    traits = profile_.traits();
+    records_decoded = profile_.function_count();
+  }
+
+  const Names &names() const override { return profile_.names(); }
+  uint32_t function_count() const override { return profile_.function_count(); }
+
+  Result<void> find_functions(Name name, std::vector<FunctionIndex> &found) const override {
+    finder_.all(name, found);
+    return {};
+  }
+
+  Result<NameId> key_of(FunctionIndex index, std::vector<Frame> &callers) const override {
+    callers.assign(profile_[index].callers().begin(), profile_[index].callers().end());
+    return profile_[index].name();
+  }
+
+  Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override {
+    return profile_.read(index, scratch);
+  }
+
+  Result<std::optional<NameId>> find_name(Name name) const override {
+    return profile_.names().find(name);
+  }
+
+private:
+  Profile profile_;
+  NameFinder finder_;
+};
+
+} // namespace
+
+std::unique_ptr<Store> make_memory_store(Profile profile, Format format) {
+  return std::make_unique<MemoryStore>(std::move(profile), format);
+}
+
+} // namespace sprof

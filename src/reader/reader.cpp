@@ -1,0 +1,256 @@
+#include "sprof/reader.h"
+
+#include "profile/batch.h"
+#include "profile/stored_function.h"
+#include "reader/store.h"
+#include "support/arena.h"
+#include "support/parallel.h"
+
+#include <deque>
+#include <mutex>
+
+namespace sprof {
+namespace {
+
+/// Where one thread decodes functions and keeps them.
+struct Loader {
+  FunctionBuilder scratch;
+  Arena arena;
+};
+
+// Whether context `b` is context `a` followed by further calls.
+bool extends(std::span<const Frame> a_callers, NameId a_name, std::span<const Frame> b_callers) {
+  return b_callers.size() > a_callers.size() && b_callers[a_callers.size()].name == a_name &&
+         std::ranges::equal(a_callers, b_callers.first(a_callers.size()));
+}
+
+} // namespace
+
+struct Reader::Impl {
+  explicit Impl(InputFile input) : file(std::move(input)) {}
+
+  InputFile file;
+  std::unique_ptr<Store> store;
+  /// A pointer for each function, null until it is loaded. Pages that stay null cost nothing.
+  Pages cache;
+  std::mutex loading;
+  std::deque<PerWorker<Loader>> loaders{1};
+
+  static Result<Reader> open(InputFile input, const ReadOptions &options) {
+    auto impl = std::make_unique<Impl>(std::move(input));
+    SPROF_TRY(impl->store, open_store(impl->file, options));
+    impl->cache = Pages(impl->store->function_count() * sizeof(void *));
+    return Reader(std::move(impl));
+  }
+
+  std::atomic_ref<const detail::FunctionData *> slot(FunctionIndex index) const {
+    return std::atomic_ref(
+        reinterpret_cast<const detail::FunctionData **>(cache.data())[index_of(index)]);
+  }
+
+  Result<void> check_range(FunctionIndex index) const {
+    if (index_of(index) < store->function_count())
+      return {};
+    return Error{ErrorCode::InvalidArgument,
+                 "there is no function number " + std::to_string(index_of(index)), file.name()};
+  }
+
+  /// The caller holds `loading`.
+  Result<Function> load(FunctionIndex index, Loader &loader) const {
+    if (const detail::FunctionData *data = slot(index).load(std::memory_order_acquire))
+      return Function(data);
+    SPROF_TRY(Function function, store->read(index, loader.scratch));
+    if (!store->keeps_functions())
+      function = store_function(function, loader.arena.allocate(stored_size(function)));
+    slot(index).store(&function.data(), std::memory_order_release);
+    return function;
+  }
+};
+
+Reader::Reader(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+Reader::Reader(Reader &&) noexcept = default;
+Reader &Reader::operator=(Reader &&) noexcept = default;
+Reader::~Reader() = default;
+
+Result<Reader> Reader::open(const std::filesystem::path &path, const ReadOptions &options) {
+  SPROF_TRY(InputFile file, InputFile::open(path));
+  return Impl::open(std::move(file), options);
+}
+
+Result<Reader> Reader::borrow(std::span<const std::byte> bytes, const ReadOptions &options,
+                              std::string name) {
+  return Impl::open(
+      InputFile({reinterpret_cast<const char *>(bytes.data()), bytes.size()}, std::move(name)),
+      options);
+}
+
+Format Reader::format() const { return impl_->store->format; }
+uint64_t Reader::version() const { return impl_->store->version; }
+uint64_t Reader::file_size() const { return impl_->file.bytes().size(); }
+std::span<const Section> Reader::sections() const { return impl_->store->sections; }
+bool Reader::indexed() const { return impl_->store->indexed(); }
+std::vector<std::string> Reader::skipped() const { return impl_->store->skipped(); }
+const Traits &Reader::traits() const { return impl_->store->traits; }
+const Names &Reader::names() const { return impl_->store->names(); }
+uint32_t Reader::function_count() const { return impl_->store->function_count(); }
+bool Reader::has_symbol_list() const { return impl_->store->has_symbol_list(); }
+Result<bool> Reader::in_symbol_list(Name name) const { return impl_->store->in_symbol_list(name); }
+Result<std::vector<Name>> Reader::symbols() const { return impl_->store->symbols(); }
+std::optional<Summary> Reader::stored_summary() const { return impl_->store->summary; }
+uint64_t Reader::records_decoded() const { return impl_->store->records_decoded; }
+Result<void> Reader::prepare(unsigned threads) const { return impl_->store->prepare(threads); }
+
+bool Reader::keeps_unique_suffix() const {
+  return traits().unique_suffixes || format() != Format::ExtBinary;
+}
+
+Result<std::optional<NameId>> Reader::find_name(Name name) const {
+  return impl_->store->find_name(name);
+}
+
+Result<Name> Reader::name(NameId id) const {
+  if (index_of(id) >= names().size())
+    return Error{ErrorCode::InvalidArgument,
+                 "there is no name number " + std::to_string(index_of(id)), impl_->file.name()};
+  return impl_->store->name(id);
+}
+
+Result<NameId> Reader::name_of(FunctionIndex index) const {
+  SPROF_CHECK(impl_->check_range(index));
+  std::vector<Frame> callers;
+  SPROF_TRY(NameId id, impl_->store->key_of(index, callers));
+  SPROF_CHECK(name(id));
+  return id;
+}
+
+Result<std::optional<FunctionIndex>> Reader::find(Name name) const {
+  std::vector<FunctionIndex> named;
+  SPROF_CHECK(impl_->store->find_functions(name, named));
+  std::optional<FunctionIndex> found;
+  std::vector<Frame> callers;
+  for (FunctionIndex index : named) {
+    SPROF_CHECK(impl_->store->key_of(index, callers));
+    if (!callers.empty())
+      continue;
+    if (found)
+      return Error{ErrorCode::Malformed,
+                   "the name table has " + name.str() +
+                       " twice, each with a record; rewriting the profile joins them",
+                   impl_->file.name()};
+    found = index;
+  }
+  return found;
+}
+
+Result<std::vector<FunctionIndex>> Reader::select(std::span<const Name> names) const {
+  std::vector<FunctionIndex> roots;
+  for (Name name : names)
+    SPROF_CHECK(impl_->store->find_functions(name, roots));
+  std::ranges::sort(roots);
+  roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
+  if (!traits().context_sensitive)
+    return roots;
+
+  std::vector<FunctionIndex> selected;
+  std::vector<Frame> root_callers;
+  std::vector<Frame> callers;
+  for (FunctionIndex root : roots) {
+    if (!selected.empty() && root <= selected.back())
+      continue;
+    selected.push_back(root);
+    SPROF_TRY(NameId root_name, impl_->store->key_of(root, root_callers));
+    for (uint32_t next = index_of(root) + 1; next < function_count(); next++) {
+      SPROF_CHECK(impl_->store->key_of(FunctionIndex{next}, callers));
+      if (!extends(root_callers, root_name, callers))
+        break;
+      selected.push_back(FunctionIndex{next});
+    }
+  }
+  return selected;
+}
+
+Result<Function> Reader::read(FunctionIndex index, FunctionBuilder &scratch) const {
+  SPROF_CHECK(impl_->check_range(index));
+  if (const detail::FunctionData *data = impl_->slot(index).load(std::memory_order_acquire))
+    return Function(data);
+  return impl_->store->read(index, scratch);
+}
+
+Result<Function> Reader::load(FunctionIndex index) const {
+  SPROF_CHECK(impl_->check_range(index));
+  std::scoped_lock lock(impl_->loading);
+  return impl_->load(index, impl_->loaders[0]);
+}
+
+Result<std::optional<Function>> Reader::load(Name name) const {
+  SPROF_TRY(std::optional<FunctionIndex> index, find(name));
+  if (!index)
+    return std::nullopt;
+  SPROF_TRY(Function function, load(*index));
+  return function;
+}
+
+Result<std::vector<Function>> Reader::load_module(std::span<const IrName> names) const {
+  std::vector<Name> canonical;
+  canonical.reserve(names.size());
+  for (const IrName &name : names)
+    canonical.emplace_back(canonical_name(name.name, name.policy, keeps_unique_suffix()));
+  SPROF_TRY(std::vector<FunctionIndex> selected, select(canonical));
+  std::vector<Function> functions;
+  for (FunctionIndex index : selected) {
+    SPROF_TRY(Function function, load(index));
+    functions.push_back(function);
+  }
+  return functions;
+}
+
+Result<std::vector<Function>> Reader::load_all(unsigned threads) const {
+  SPROF_CHECK(prepare(threads));
+  std::scoped_lock lock(impl_->loading);
+  while (impl_->loaders.size() < worker_count(function_count(), threads))
+    impl_->loaders.emplace_back();
+  std::vector<Function> functions(function_count(), Function(nullptr));
+  // The file's pages are let go now and then, so that they are not resident beside their contents.
+  constexpr size_t kReleaseInterval = 64 * kFunctionsPerTask;
+  SPROF_CHECK(parallel_ranges(functions.size(), kFunctionsPerTask, threads,
+                              [&](size_t begin, size_t end, unsigned worker) -> Result<void> {
+                                if (begin % kReleaseInterval == 0)
+                                  impl_->file.release(impl_->file.bytes());
+                                for (size_t i = begin; i < end; i++) {
+                                  SPROF_TRY(functions[i],
+                                            impl_->load(FunctionIndex{static_cast<uint32_t>(i)},
+                                                        impl_->loaders[worker]));
+                                }
+                                return {};
+                              }));
+  return functions;
+}
+
+std::vector<FunctionIndex> Reader::loaded() const {
+  std::vector<FunctionIndex> indexes;
+  for (uint32_t i = 0, count = function_count(); i < count; i++)
+    if (impl_->slot(FunctionIndex{i}).load(std::memory_order_relaxed) != nullptr)
+      indexes.push_back(FunctionIndex{i});
+  return indexes;
+}
+
+Result<Profile> Reader::extract(std::span<const FunctionIndex> functions) const {
+  std::vector<FunctionIndex> distinct(functions.begin(), functions.end());
+  std::ranges::sort(distinct);
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  Profile profile(traits());
+  FunctionBuilder scratch;
+  for (FunctionIndex index : distinct) {
+    SPROF_TRY(Function function, read(index, scratch));
+    profile.add(function, names());
+  }
+  return profile;
+}
+
+Result<void> Reader::check(unsigned threads) const {
+  SPROF_CHECK(for_each_function(*this, threads,
+                                [](Function, FunctionIndex, unsigned) { return Result<void>(); }));
+  return impl_->store->check_rest(threads);
+}
+
+} // namespace sprof

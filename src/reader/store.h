@@ -1,0 +1,71 @@
+#pragma once
+
+#include "sprof/reader.h"
+#include "support/input_file.h"
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+namespace sprof {
+
+/// What a Reader needs from a format. Members are as Reader's unless said otherwise. In a
+/// context-sensitive profile, functions are numbered in context order, so that the contexts that
+/// extend one follow it directly.
+class Store {
+public:
+  Format format = Format::Text;
+  uint64_t version = 0;
+  Traits traits;
+  std::vector<Section> sections;
+  std::optional<Summary> summary;
+  mutable std::atomic<uint64_t> records_decoded = 0;
+
+  virtual ~Store() = default;
+
+  virtual const Names &names() const = 0;
+  virtual uint32_t function_count() const = 0;
+
+  /// Appends the functions whose own name this is, whatever their callers, in index order.
+  virtual Result<void> find_functions(Name name, std::vector<FunctionIndex> &found) const = 0;
+  /// Replaces `callers`, and returns the function's own name.
+  virtual Result<NameId> key_of(FunctionIndex index, std::vector<Frame> &callers) const = 0;
+  virtual Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const = 0;
+  virtual Result<std::optional<NameId>> find_name(Name name) const = 0;
+
+  /// Whether what read() returns lasts as long as the store.
+  virtual bool keeps_functions() const { return true; }
+  virtual Result<Name> name(NameId id) const { return names()[id]; }
+  virtual bool indexed() const { return false; }
+  virtual std::vector<std::string> skipped() const { return {}; }
+  virtual bool has_symbol_list() const { return false; }
+  virtual Result<bool> in_symbol_list(Name /*name*/) const { return false; }
+  virtual Result<std::vector<Name>> symbols() const { return std::vector<Name>(); }
+  virtual Result<void> prepare(unsigned /*threads*/) const { return {}; }
+  /// Verifies what reading every function does not.
+  virtual Result<void> check_rest(unsigned /*threads*/) const { return {}; }
+};
+
+/// Detects the format. `file` must outlive the store.
+Result<std::unique_ptr<Store>> open_store(const InputFile &file, const ReadOptions &options);
+
+Result<std::unique_ptr<Store>> open_binary(const InputFile &file, Format format,
+                                           const ReadOptions &options);
+Result<std::unique_ptr<Store>> open_text(const InputFile &file, const ReadOptions &options);
+Result<std::unique_ptr<Store>> open_gcov(const InputFile &file, const ReadOptions &options);
+
+/// A store over functions that are all in memory, and in context order if they have contexts.
+std::unique_ptr<Store> make_memory_store(Profile profile, Format format);
+
+/// The bits of a discriminator that the reader keeps.
+inline uint32_t discriminator_mask(bool flow_sensitive, DiscriminatorPass pass) {
+  constexpr uint32_t kMasks[] = {0xFF, 0x3FFF, 0xFFFFF, 0x3FFFFFF, 0xFFFFFFFF};
+  return kMasks[static_cast<size_t>(flow_sensitive ? pass : DiscriminatorPass::PassLast)];
+}
+
+// What a fault expected when a limit was passed.
+inline constexpr const char *kWithinInlineDepth = "inlinees nested no deeper than max_inline_depth";
+inline constexpr const char *kWithinContextFrames = "a context no longer than max_context_frames";
+inline constexpr const char *kWithinNameBytes = "a name no longer than max_name_bytes";
+
+} // namespace sprof

@@ -1,0 +1,327 @@
+// The text form. A line's indentation says which open node it belongs to.
+//
+//   head     = (name | "[" {name ":" location " @ "} name "]") ":" total ":" head count
+//   body     = location ": " count {" " name ":" count}
+//   inlinee  = location ": " name ":" total
+//   vtables  = location ": vtables" {" " name ":" count}
+//   metadata = "!CFGChecksum: " number | "!Attributes: " number | "!Flat"
+//   location = line ["." discriminator]
+//
+// Names may hold colons and spaces.
+#include "reader/text_parser.h"
+
+#include "format/layout.h"
+#include "reader/store.h"
+#include "support/text_input.h"
+
+#include <charconv>
+
+namespace sprof {
+namespace {
+
+using std::string_view;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// Takes the digits at the start of `text`. Empty if there are none, or too many.
+template <class T> std::optional<T> take_number(string_view &text) {
+  T value = 0;
+  auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc())
+    return std::nullopt;
+  text.remove_prefix(static_cast<size_t>(end - text.data()));
+  return value;
+}
+
+template <class T> std::optional<T> whole_number(string_view text) {
+  std::optional<T> value = take_number<T>(text);
+  return text.empty() ? value : std::nullopt;
+}
+
+bool take(string_view &text, string_view prefix) {
+  if (!text.starts_with(prefix))
+    return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+/// Whether `text` starts with digits that end at a blank or at its end.
+bool starts_with_count(string_view text) {
+  size_t digits = 0;
+  while (digits < text.size() && is_digit(text[digits]))
+    digits++;
+  return digits != 0 && (digits == text.size() || is_blank(text[digits]));
+}
+
+std::optional<Location> take_location(string_view &text) {
+  std::optional<uint32_t> line = take_number<uint32_t>(text);
+  std::optional<uint32_t> discriminator = take(text, ".") ? take_number<uint32_t>(text) : 0;
+  return line && discriminator ? std::optional(Location{*line, *discriminator}) : std::nullopt;
+}
+
+/// Cuts ":number" from the end of `text`.
+std::optional<uint64_t> take_last_number(string_view &text) {
+  size_t colon = text.rfind(':');
+  if (colon == text.npos)
+    return std::nullopt;
+  std::optional<uint64_t> value = whole_number<uint64_t>(text.substr(colon + 1));
+  text = text.substr(0, colon);
+  return value;
+}
+
+/// Cuts ":location" from the end of `text`, if it ends so.
+std::optional<Location> take_last_location(string_view &text) {
+  size_t colon = text.rfind(':');
+  string_view rest = text.substr(colon + 1);
+  std::optional<Location> location = take_location(rest);
+  if (colon == text.npos || !location || !rest.empty())
+    return std::nullopt;
+  text = text.substr(0, colon);
+  return location;
+}
+
+class Parser {
+public:
+  Parser(TextSpelling spelling, const ReadOptions &options, TextChunk &chunk)
+      : spelling_(spelling), options_(options), chunk_(chunk),
+        mask_(discriminator_mask(options.flow_sensitive, options.discriminator_pass)) {}
+
+  Fault parse(string_view text) {
+    if (size_t nul = text.find('\0'); nul != text.npos)
+      return {&text[nul], "text, but found a NUL byte; a text profile must be UTF-8 or start with "
+                          "a byte-order mark"};
+    for (LineSplitter lines(text); !lines.at_end() && !fault_;) {
+      string_view line = trim_right(lines.next());
+      string_view content = trim_left(line);
+      if (content.empty() || content[0] == '#')
+        continue;
+      if (content.size() == line.size())
+        parse_head(content);
+      else
+        parse_indented(line.substr(0, line.size() - content.size()), content);
+    }
+    if (!fault_)
+      end_function();
+    return fault_;
+  }
+
+private:
+  void fail(string_view at, const char *expected, ErrorCode code = ErrorCode::Malformed) {
+    if (!fault_)
+      fault_ = {at.data(), expected, code};
+  }
+
+  string_view unescape(string_view text) {
+    char *begin = chunk_.unescaped.allocate(text.size());
+    char *out = begin;
+    for (; !text.empty(); text.remove_prefix(1)) {
+      auto byte = static_cast<unsigned char>(text[0]);
+      if (byte == '\\') {
+        if (text.size() < 4 || text[1] != 'x' ||
+            std::from_chars(&text[2], &text[2] + 2, byte, 16).ptr != &text[2] + 2) {
+          fail(text, "\\x and two hexadecimal digits");
+          break;
+        }
+        text.remove_prefix(3);
+      }
+      *out++ = static_cast<char>(byte);
+    }
+    return {begin, out};
+  }
+
+  NameId mention(string_view text) {
+    if (spelling_.guids)
+      if (std::optional<uint64_t> guid = whole_number<uint64_t>(text))
+        return chunk_.mentions.add(Guid{*guid});
+    string_view name = spelling_.escapes && text.find('\\') != text.npos ? unescape(text) : text;
+    if (name.size() > options_.limits.max_name_bytes)
+      fail(text, kWithinNameBytes, ErrorCode::LimitExceeded);
+    return chunk_.mentions.add(name);
+  }
+
+  void check_line(string_view at, Location location) {
+    if (location.line > format::kMaxLine)
+      fail(at, "a line offset up to 65535");
+  }
+
+  void end_function() {
+    if (!open_.empty() && !(flat_ && options_.skip_flat))
+      chunk_.functions.emplace_back(builder_.finish());
+  }
+
+  void parse_head(string_view line) {
+    end_function();
+    // Files that were joined with `cat` have a byte-order mark in the middle.
+    if (take(line, "\xEF\xBB\xBF") && (line.empty() || line[0] == '#'))
+      return open_.clear();
+    string_view key = line;
+    std::optional<uint64_t> head = take_last_number(key);
+    std::optional<uint64_t> total = take_last_number(key);
+    if (!head || !total)
+      return fail(line, "a function's first line, name:total:head, or an indented line");
+
+    callers_.clear();
+    if (key.starts_with('['))
+      key = parse_callers(key);
+    builder_.start(mention(key), callers_);
+    builder_.add_head(*head);
+    builder_.add_total(NodeId::Root, *total);
+    open_.assign(1, NodeId::Root);
+    indent_ = '\0';
+    flat_ = false;
+  }
+
+  /// Returns the last frame's name.
+  string_view parse_callers(string_view context) {
+    chunk_.traits.context_sensitive = true;
+    if (context.size() < 2 || !context.ends_with(']')) {
+      fail(context, "a context that ends in ']'");
+      return {};
+    }
+    context = context.substr(1, context.size() - 2);
+    for (size_t end = 0; !fault_ && (end = context.find(" @ ")) != context.npos;) {
+      string_view frame = context.substr(0, end);
+      // A caller with no location is at 0, as LLVM reads it, but a location must be a valid one.
+      std::optional<Location> location = take_last_location(frame);
+      if (size_t colon = frame.rfind(':'); !location && colon != frame.npos &&
+                                           colon + 1 < frame.size() &&
+                                           (frame[colon + 1] == '-' || is_digit(frame[colon + 1])))
+        fail(frame.substr(colon + 1), "a line offset from 0 to 65535");
+      check_line(frame, location.value_or(Location()));
+      callers_.push_back({mention(frame), location.value_or(Location())});
+      if (callers_.size() >= options_.limits.max_context_frames)
+        fail(frame, kWithinContextFrames, ErrorCode::LimitExceeded);
+      context.remove_prefix(end + 3);
+    }
+    take_last_location(context);
+    return context;
+  }
+
+  void parse_indented(string_view indent, string_view content) {
+    if (open_.empty())
+      return fail(indent, "a function's first line, name:total:head, with no indentation");
+    indent_ = indent_ != '\0' ? indent_ : indent[0];
+    if (std::ranges::count(indent, indent_) != std::ssize(indent))
+      return fail(indent,
+                  "indentation by spaces or by tabs, one a level; with both the depth is unclear");
+    open_.resize(std::min(open_.size(), indent.size()));
+    if (content[0] == '!')
+      return parse_metadata(content);
+
+    string_view rest = content;
+    std::optional<Location> location = take_location(rest);
+    if (!location || !take(rest, ":"))
+      return fail(content, "a location, such as '4:' or '4.1:'");
+    location->discriminator &= mask_;
+    rest = trim_left(rest);
+    if (starts_with_count(rest)) {
+      check_line(content, *location);
+      builder_.add_line(open_.back(), *location, take_count(rest));
+      parse_targets(rest, *location, &FunctionBuilder::add_target);
+    } else if (rest.size() > 7 && is_blank(rest[7]) && take(rest, "vtables")) {
+      check_line(content, *location);
+      chunk_.traits.vtables = true;
+      parse_targets(rest, *location, &FunctionBuilder::add_vtable);
+    } else {
+      parse_inlinee(rest, *location);
+    }
+  }
+
+  uint64_t take_count(string_view &text) {
+    std::optional<uint64_t> count = take_number<uint64_t>(text);
+    if (!count)
+      fail(text, "a count below 2^64");
+    return count.value_or(0);
+  }
+
+  // A name runs to the first colon that a count follows.
+  void parse_targets(string_view rest, Location location,
+                     void (FunctionBuilder::*add)(NodeId, Location, NameId, uint64_t)) {
+    while (!(rest = trim_left(rest)).empty() && !fault_) {
+      size_t colon = rest.find(':');
+      while (colon != rest.npos && !starts_with_count(rest.substr(colon + 1)))
+        colon = rest.find(':', colon + 1);
+      if (colon == rest.npos)
+        return fail(rest, "a target, name:count");
+      NameId name = mention(rest.substr(0, colon));
+      rest.remove_prefix(colon + 1);
+      (builder_.*add)(open_.back(), location, name, take_count(rest));
+    }
+  }
+
+  void parse_inlinee(string_view text, Location site) {
+    string_view name = text;
+    std::optional<uint64_t> total = take_last_number(name);
+    if (!total)
+      return fail(text, "a count, or an inlinee as name:total");
+    if (open_.size() > options_.limits.max_inline_depth)
+      return fail(text, kWithinInlineDepth, ErrorCode::LimitExceeded);
+    // LLVM prints the inlinees of a context in brackets.
+    if (name.size() >= 2 && name.starts_with('[') && name.ends_with(']'))
+      name = name.substr(1, name.size() - 2);
+    open_.push_back(builder_.add_inlinee(open_.back(), site, mention(name)));
+    builder_.add_total(open_.back(), *total);
+  }
+
+  void parse_metadata(string_view text) {
+    if (take(text, "!CFGChecksum:")) {
+      std::optional<uint64_t> checksum = whole_number<uint64_t>(trim_left(text));
+      if (!checksum)
+        return fail(text, "a checksum below 2^64");
+      builder_.set_checksum(open_.back(), *checksum);
+      chunk_.traits.probe_based |= *checksum != 0 && open_.size() == 1;
+    } else if (take(text, "!Attributes:")) {
+      std::optional<uint32_t> attributes = whole_number<uint32_t>(trim_left(text));
+      if (!attributes)
+        return fail(text, "attributes below 2^32");
+      builder_.add_attributes(open_.back(), *attributes);
+      chunk_.traits.pre_inlined |= (*attributes & kShouldBeInlined) != 0;
+    } else if (text == "!Flat") {
+      flat_ |= open_.size() == 1;
+      chunk_.traits.split_layout |= flat_;
+    } else {
+      fail(text, "!CFGChecksum:, !Attributes: or !Flat");
+    }
+  }
+
+  TextSpelling spelling_;
+  const ReadOptions &options_;
+  TextChunk &chunk_;
+  uint32_t mask_;
+  Fault fault_;
+
+  // The function being read.
+  FunctionBuilder builder_;
+  std::vector<Frame> callers_;
+  std::vector<NodeId> open_;
+  char indent_ = '\0';
+  bool flat_ = false;
+};
+
+} // namespace
+
+TextSpelling detect_spelling(string_view text) {
+  TextSpelling spelling;
+  while (!(text = text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()))).empty()) {
+    string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    if (take(line, format::text::kDirective)) {
+      spelling.guids |= line.find(format::text::kGuids) != line.npos;
+      spelling.escapes |= line.find(format::text::kEscapes) != line.npos;
+      spelling.unique_suffixes |= line.find(format::text::kUniqueSuffixes) != line.npos;
+    } else if (line[0] != '#') {
+      take(line, "[");
+      spelling.guids |= whole_number<uint64_t>(line.substr(0, line.find_first_of(":]"))) >=
+                        format::text::kSmallestEvidentGuid;
+      break;
+    }
+  }
+  return spelling;
+}
+
+Fault parse_text_chunk(string_view text, TextSpelling spelling, const ReadOptions &options,
+                       TextChunk &chunk) {
+  return Parser(spelling, options, chunk).parse(text);
+}
+
+} // namespace sprof

@@ -1,0 +1,55 @@
+// Compression of a whole stream, and of pieces that can be inflated alone yet join into one stream.
+#pragma once
+
+#include "sprof/source.h"
+#include "support/bytes.h"
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace sprof {
+
+uint32_t checksum32(std::string_view bytes, uint32_t seed = 0);
+
+/// Tells zstd from zlib by the stream's first bytes.
+Compression codec_of(std::string_view stream);
+
+/// What goes before and after the pieces of `raw` to make them one stream.
+std::string stream_header(Compression codec);
+std::string stream_trailer(Compression codec, std::string_view raw);
+
+/// Appends one zlib stream with the very bytes that LLVM writes.
+void deflate_as_llvm(std::string_view raw, Bytes &out);
+
+/// Not for use by two threads at once.
+class Compressor {
+public:
+  explicit Compressor(Compression codec);
+  Compressor(Compressor &&) noexcept;
+  ~Compressor();
+
+  /// Appends a zstd frame, or deflate blocks that end in a full-flush point.
+  void add_piece(std::string_view raw, Bytes &out);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Not for use by two threads at once. Each call returns whether it filled `out` exactly.
+class Decompressor {
+public:
+  Decompressor();
+  ~Decompressor();
+
+  bool inflate_stream(std::string_view stream, std::span<char> out);
+  bool inflate_piece(Compression codec, std::string_view piece, std::span<char> out);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+} // namespace sprof

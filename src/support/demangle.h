@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+namespace sprof {
+
+/// LLVM's parsers recurse once or more for each byte of a symbol, so longer ones are not parsed.
+inline constexpr size_t kMaxParsedSymbolBytes = 8192;
+
+/// Whether `name` is an Itanium symbol whose tree, with back-references expanded, is small enough
+/// to walk or print.
+bool is_tame_itanium_symbol(std::string_view name);
+
+} // namespace sprof

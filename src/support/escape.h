@@ -1,0 +1,22 @@
+// The `\xNN` spelling of a byte that cannot be shown as it is.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sprof {
+
+/// Whether `text`, which is not empty, starts with an ASCII control or a C1 control in UTF-8.
+inline bool starts_with_control(std::string_view text) {
+  auto first = static_cast<unsigned char>(text[0]);
+  return first < 0x20 || first == 0x7F ||
+         (first == 0xC2 && text.size() > 1 && (static_cast<unsigned char>(text[1]) & 0xE0) == 0x80);
+}
+
+inline void append_escape(std::string &out, char byte) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  auto value = static_cast<unsigned char>(byte);
+  out += {'\\', 'x', kDigits[value >> 4], kDigits[value & 15]};
+}
+
+} // namespace sprof

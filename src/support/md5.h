@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sprof/names.h"
+
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace sprof {
+
+/// Name::guid() of each name, several times faster than one at a time.
+void hash_names(std::span<const Name> names, Guid *out);
+
+/// The same for `count` names that a function gives, in parallel.
+std::vector<Guid> hash_names(size_t count, const std::function<Name(size_t)> &name_at,
+                             unsigned threads);
+
+} // namespace sprof

@@ -1,0 +1,38 @@
+// Memory straight from the system. A page fault costs more than decoding a page of records, so
+// large blocks that will be filled ask for huge pages.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+namespace sprof {
+
+inline constexpr size_t kHugePage = size_t{2} << 20;
+
+/// Zeroed memory that takes up room only where it is touched.
+class Pages {
+public:
+  Pages() = default;
+  /// Throws std::bad_alloc.
+  explicit Pages(size_t size);
+  Pages(Pages &&other) noexcept { *this = std::move(other); }
+  Pages &operator=(Pages &&other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~Pages();
+
+  char *data() const { return data_; }
+  /// At least what was asked for.
+  size_t size() const { return size_; }
+
+  /// Says that all of it is about to be written.
+  void will_fill() const;
+
+private:
+  char *data_ = nullptr;
+  size_t size_ = 0;
+};
+
+} // namespace sprof

@@ -1,0 +1,82 @@
+#include "writer/compression.h"
+
+#include "format/layout.h"
+#include "support/codec.h"
+#include "support/parallel.h"
+
+namespace sprof {
+namespace {
+
+constexpr size_t kBytesPerTask = 256 << 10;
+
+// Small pieces make look-ups cheap and files larger. One function mentions dozens of scattered
+// names, but has one record; and a reader with an index never touches the offset table.
+size_t piece_bytes_for(uint64_t type, size_t section_bytes) {
+  // A small section is inflated in no time anyway.
+  if (type == format::kOffsets || section_bytes <= kBytesPerTask)
+    return 64 << 10;
+  return type == format::kNames || type == format::kSymbols ? 8 << 10 : 16 << 10;
+}
+
+Result<void> compress_pieces(std::string_view raw, Compression codec, unsigned threads,
+                             format::SectionPieces &layout, Bytes &stream) {
+  struct Worker {
+    std::optional<Compressor> compressor;
+    Bytes out;
+    std::vector<format::Piece> pieces;
+  };
+  size_t tasks = (raw.size() + kBytesPerTask - 1) / kBytesPerTask;
+  std::vector<PerWorker<Worker>> workers(worker_count(tasks, threads));
+  stream.put(stream_header(codec));
+  SPROF_CHECK(parallel_ordered(
+      tasks, threads,
+      [&](size_t task, unsigned number) {
+        Worker &worker = workers[number];
+        Compressor &compressor =
+            worker.compressor ? *worker.compressor : worker.compressor.emplace(codec);
+        worker.out.clear();
+        worker.pieces.clear();
+        std::string_view share = raw.substr(task * kBytesPerTask, kBytesPerTask);
+        for (size_t at = 0; at < share.size(); at += layout.inflated_piece_bytes) {
+          std::string_view piece = share.substr(at, layout.inflated_piece_bytes);
+          size_t begin = worker.out.size();
+          compressor.add_piece(piece, worker.out);
+          worker.pieces.push_back({{begin, worker.out.size() - begin}, checksum32(piece)});
+        }
+        return Result<void>();
+      },
+      [&](size_t, unsigned number) {
+        for (format::Piece piece : workers[number].pieces) {
+          piece.stored.offset += stream.size();
+          layout.pieces.push_back(piece);
+        }
+        stream.put(workers[number].out.view());
+        return Result<void>();
+      }));
+  stream.put(stream_trailer(codec, raw));
+  return {};
+}
+
+} // namespace
+
+Result<format::SectionPieces> compress_section(Bytes &contents, uint64_t type, Compression codec,
+                                               bool seekable, unsigned threads) {
+  format::SectionPieces layout;
+  if (contents.empty())
+    return layout;
+  Bytes stream;
+  if (codec == Compression::Zlib && !seekable) {
+    deflate_as_llvm(contents.view(), stream);
+  } else {
+    layout.inflated_piece_bytes = seekable ? piece_bytes_for(type, contents.size()) : kBytesPerTask;
+    SPROF_CHECK(compress_pieces(contents.view(), codec, threads, layout, stream));
+  }
+  size_t inflated_size = contents.size();
+  contents = Bytes();
+  contents.put_uleb(inflated_size);
+  contents.put_uleb(stream.size());
+  contents.put(stream.view());
+  return layout;
+}
+
+} // namespace sprof

@@ -1,0 +1,50 @@
+#include "writer/losses.h"
+
+namespace sprof {
+
+Result<void> report_losses(const Plan &plan, WriteReport &report) {
+  const Traits &traits = plan.source.traits();
+  const WriteOptions &options = plan.options;
+  bool text = options.format == Format::Text;
+  auto lose = [&](bool present, const std::string &what) {
+    if (present)
+      report.losses.push_back(std::string(format_name(options.format)) + " cannot hold " + what);
+  };
+  lose(traits.partial, "the partial flag");
+  lose(traits.flow_sensitive, "the flow-sensitive flag");
+  lose(options.compression.value_or(traits.compression) != Compression::None, "compression");
+  lose(options.split_layout.value_or(traits.split_layout) && !(text && options.split_layout),
+       "the split layout");
+  lose(options.md5_names.value_or(false) && !plan.has_bare_guids(), "MD5 names");
+  lose(!text && plan.contents.vtables, "vtable counts");
+  lose(!text && plan.contents.attributes, "attributes");
+  lose(plan.contents.checksums && !traits.probe_based, "the checksums of a profile without probes");
+  if (options.symbol_list) {
+    SPROF_TRY(std::vector<Name> symbols, plan.source.symbols());
+    lose(!symbols.empty(), "the symbol list (" + std::to_string(symbols.size()) + " names)");
+  }
+  return {};
+}
+
+Result<void> require_line_profile_with_names(const Plan &plan) {
+  const Traits &traits = plan.source.traits();
+  const char *problem = traits.context_sensitive ? "calling contexts; flatten the profile, or"
+                        : traits.probe_based     ? "a probe-based profile;"
+                        : plan.has_bare_guids()  ? "names that are known only as MD5 hashes;"
+                                                 : nullptr;
+  if (problem == nullptr)
+    return require_no_nul(plan.names);
+  return Error{ErrorCode::Unsupported, std::string(format_name(plan.options.format)) +
+                                           " cannot hold " + problem + " write extended binary"};
+}
+
+Result<void> require_no_nul(std::span<const Name> names) {
+  for (Name name : names)
+    if (name.text().find('\0') != std::string_view::npos)
+      return Error{ErrorCode::Unsupported,
+                   "the name " + name.str() +
+                       " has a NUL byte, which a binary profile cannot hold"};
+  return {};
+}
+
+} // namespace sprof

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "writer/plan.h"
+
+namespace sprof {
+
+/// For the formats that have no flags or sections: adds a sentence for each thing left out.
+Result<void> report_losses(const Plan &plan, WriteReport &report);
+
+/// For raw binary and gcov: refuses a profile whose samples would mean something else in them.
+Result<void> require_line_profile_with_names(const Plan &plan);
+
+/// For the formats whose names end in a NUL.
+Result<void> require_no_nul(std::span<const Name> names);
+
+} // namespace sprof

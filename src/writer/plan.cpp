@@ -1,0 +1,172 @@
+#include "writer/plan.h"
+
+#include "format/layout.h"
+#include "profile/batch.h"
+#include "profile/name_list.h"
+#include "profile/summary_builder.h"
+#include "support/parallel.h"
+
+#include <atomic>
+#include <numeric>
+
+namespace sprof {
+namespace {
+
+// Returns whether every location fits the formats.
+bool note_contents(Function function, Plan::Contents &contents) {
+  uint64_t bits = 0;
+  for (const Line &line : function.all_lines())
+    bits |= line.location.key();
+  for (const Target &vtable : function.all_vtables())
+    bits |= vtable.location.key();
+  for (const Frame &frame : function.callers())
+    bits |= frame.location.key();
+  uint64_t site_bits = 0;
+  for (Node node : function.nodes())
+    site_bits |= node.site().key();
+  contents.discriminator_bits |= static_cast<uint32_t>(bits | site_bits);
+  contents.site_line_bits |= static_cast<uint32_t>(site_bits >> 32);
+
+  if (function.data().extras != nullptr) {
+    contents.vtables |= !function.all_vtables().empty();
+    for (Node node : function.nodes()) {
+      contents.checksums |= node.checksum() != 0;
+      contents.attributes |= node.attributes() != 0;
+      contents.inlinee_metadata |= node.index() != 0 && (node.checksum() | node.attributes()) != 0;
+    }
+  }
+  return bits >> 32 <= format::kMaxLine;
+}
+
+void rank_names(Plan &plan, std::span<const uint8_t> used) {
+  const Names &source = plan.source.names();
+  std::vector<Name> names;
+  std::vector<uint32_t> ids;
+  names.reserve(used.size());
+  ids.reserve(used.size());
+  for (uint32_t id = 0; id < used.size(); id++) {
+    if (used[id] != 0) {
+      names.push_back(source[NameId{id}]);
+      ids.push_back(id);
+    }
+  }
+  SortedNames sorted = sort_positions(names, plan.options.threads);
+  plan.has_duplicate_names = sorted.has_repeats;
+  plan.ranks.resize(used.size());
+  plan.names.reserve(names.size());
+  for (uint32_t position : sorted.positions) {
+    plan.ranks[ids[position]] = static_cast<uint32_t>(plan.names.size());
+    plan.names.push_back(names[position]);
+  }
+}
+
+// `keys` and plan.functions are still in index order.
+void rank_contexts(Plan &plan, std::vector<std::vector<Frame>> &keys) {
+  for (std::vector<Frame> &key : keys)
+    for (Frame &frame : key)
+      frame.name = NameId{plan.rank(frame.name)};
+  std::vector<uint32_t> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (!std::ranges::is_sorted(keys))
+    std::ranges::sort(order, [&](uint32_t a, uint32_t b) { return keys[a] < keys[b]; });
+  for (uint32_t index : order) {
+    plan.functions[index].key = static_cast<uint32_t>(plan.contexts.size());
+    plan.contexts.push_back(std::move(keys[index]));
+  }
+}
+
+} // namespace
+
+Result<Plan> Plan::make(const Source &source, const WriteOptions &options) {
+  SPROF_CHECK(source.prepare(options.threads));
+  Plan plan = {source, options};
+  bool context_keys = source.traits().context_sensitive;
+  std::optional<Summary> stored = options.keep_summary ? source.stored_summary() : std::nullopt;
+  std::optional<SummaryBuilder> summary;
+  if (!stored && (options.format == Format::ExtBinary || options.format == Format::Binary))
+    summary.emplace(source, SummaryOptions{options.summary_merges_contexts, options.threads});
+
+  plan.functions.resize(source.function_count());
+  std::vector<std::vector<Frame>> keys(context_keys ? source.function_count() : 0);
+  std::vector<PerWorker<Contents>> contents(worker_count(source.function_count(), options.threads));
+  std::vector<uint8_t> used(source.names().size());
+  auto use = [flags = used.data()](NameId id) {
+    // Reading first keeps the cache line shared.
+    if (std::atomic_ref flag(flags[index_of(id)]); flag.load(std::memory_order_relaxed) == 0)
+      flag.store(1, std::memory_order_relaxed);
+  };
+  SPROF_CHECK(for_each_function(
+      source, options.threads,
+      [&](Function function, FunctionIndex index, unsigned worker) -> Result<void> {
+        bool fits = note_contents(function, contents[worker]);
+        if (!fits || (!context_keys && !function.callers().empty()))
+          return Error{ErrorCode::InvalidArgument,
+                       source.names()[function.name()].str() +
+                           (fits ? " has callers, but the profile is not context-sensitive"
+                                 : " has a line offset above 65535, which no format can hold")};
+        function.for_each_name(use);
+        plan.functions[index_of(index)] = {function.total(), index_of(function.name()), index,
+                                           function.node_count() > 1};
+        if (context_keys) {
+          std::vector<Frame> &key = keys[index_of(index)];
+          key.reserve(function.callers().size() + 1);
+          key.assign(function.callers().begin(), function.callers().end());
+          key.push_back({function.name(), {}});
+        }
+        if (summary)
+          summary->add(function, index, worker);
+        return {};
+      }));
+  if (options.format == Format::ExtBinary || options.format == Format::Binary)
+    std::ranges::for_each(source.kept_names(), use);
+
+  for (const Contents &part : contents) {
+    for (bool Contents::*flag : {&Contents::vtables, &Contents::checksums, &Contents::attributes,
+                                 &Contents::inlinee_metadata})
+      plan.contents.*flag |= part.*flag;
+    plan.contents.discriminator_bits |= part.discriminator_bits;
+    plan.contents.site_line_bits |= part.site_line_bits;
+  }
+  SPROF_TRY(plan.summary,
+            summary ? summary->finish() : Result<Summary>(stored.value_or(Summary())));
+
+  rank_names(plan, used);
+  if (context_keys)
+    rank_contexts(plan, keys);
+  else
+    for (Entry &entry : plan.functions)
+      entry.key = plan.ranks[entry.key];
+  auto order = [](const Entry &entry) { return std::pair(~entry.total, entry.key); };
+  if (!std::ranges::is_sorted(plan.functions, {}, order))
+    std::ranges::sort(plan.functions, {}, order);
+  return plan;
+}
+
+Result<void> Plan::encode(std::span<const Entry> entries, const Encoder &encode,
+                          const Collector &collect) const {
+  struct Worker {
+    FunctionBuilder scratch;
+    Bytes out;
+    Bytes aside;
+  };
+  size_t tasks = (entries.size() + kFunctionsPerTask - 1) / kFunctionsPerTask;
+  std::vector<PerWorker<Worker>> workers(worker_count(tasks, options.threads));
+  return parallel_ordered(
+      tasks, options.threads,
+      [&](size_t task, unsigned number) -> Result<void> {
+        Worker &worker = workers[number];
+        worker.out.clear();
+        worker.aside.clear();
+        size_t end = std::min(entries.size(), (task + 1) * kFunctionsPerTask);
+        for (size_t position = task * kFunctionsPerTask; position < end; position++) {
+          SPROF_TRY(Function function, source.read(entries[position].index, worker.scratch));
+          encode(function, position, worker.out, worker.aside);
+        }
+        return {};
+      },
+      [&](size_t, unsigned number) {
+        return collect(workers[number].out.view(), workers[number].aside.view());
+      });
+}
+
+} // namespace sprof

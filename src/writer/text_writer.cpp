@@ -1,0 +1,174 @@
+// reader/text_parser.cpp gives the grammar.
+#include "profile/name_list.h"
+#include "writer/losses.h"
+#include "writer/text_names.h"
+
+#include <charconv>
+
+namespace sprof {
+namespace {
+
+class TextPrinter {
+public:
+  TextPrinter(const Plan &plan, const TextNames &names, Bytes &out)
+      : plan_(plan), names_(names), traits_(plan.source.traits()), out_(out) {}
+
+  void print(Function function) {
+    // The names lie scattered, so ask for them all before waiting for any.
+    function.for_each_name([&](NameId id) { prefetch_text(names_[id]); });
+    out_.put(traits_.context_sensitive ? "[" : "");
+    for (const Frame &frame : function.callers()) {
+      out_.put(names_[frame.name]);
+      out_.push_back(':');
+      out_.set_end(store_location(out_.claim(kRoom), frame.location));
+      out_.put(" @ ");
+    }
+    out_.put(names_[function.name()]);
+    out_.put(traits_.context_sensitive ? "]" : "");
+    print_number(':', function.total());
+    print_number(':', function.head());
+    out_.push_back('\n');
+    print_node(function.root(), 1);
+    if (plan_.options.split_layout.value_or(false) && function.node_count() == 1)
+      out_.put(" !Flat\n");
+  }
+
+private:
+  /// Enough for a location, a number and their punctuation.
+  static constexpr size_t kRoom = 64;
+
+  static char *store_number(char *at, uint64_t value) {
+    if (value >= 10)
+      return std::to_chars(at, at + 20, value).ptr;
+    *at = static_cast<char>('0' + value);
+    return at + 1;
+  }
+
+  static char *store_location(char *at, Location location) {
+    at = store_number(at, location.line);
+    if (location.discriminator == 0)
+      return at;
+    *at++ = '.';
+    return store_number(at, location.discriminator);
+  }
+
+  void print_number(char before, uint64_t value) {
+    char *at = out_.claim(kRoom);
+    *at++ = before;
+    out_.set_end(store_number(at, value));
+  }
+
+  char *indent(size_t depth) {
+    constexpr size_t kStep = 32;
+    char *at = out_.claim(depth + kStep + kRoom);
+    for (size_t done = 0; done < depth; done += kStep)
+      std::memset(at + done, ' ', kStep);
+    return at + depth;
+  }
+
+  void begin_line(size_t depth, Location location) {
+    char *at = store_location(indent(depth), location);
+    *at++ = ':';
+    out_.set_end(at);
+  }
+
+  void print_named(NameId name, uint64_t count) {
+    out_.push_back(' ');
+    out_.put(names_[name]);
+    print_number(':', count);
+  }
+
+  void print_metadata(size_t depth, std::string_view label, uint64_t value) {
+    out_.set_end(indent(depth));
+    out_.put(label);
+    print_number(' ', value);
+    out_.push_back('\n');
+  }
+
+  void print_vtables(size_t depth, std::span<const Target> vtables) {
+    if (vtables.empty())
+      return;
+    begin_line(depth, vtables[0].location);
+    out_.put(" vtables");
+    plan_.for_each_target(vtables, false,
+                          [&](const Target &vtable) { print_named(vtable.name, vtable.count); });
+    out_.put(" \n");
+  }
+
+  // A location's vtables follow its line; without one, its inlinees; without those, the last line
+  // before it.
+  void print_body(Node node, size_t depth, std::vector<std::span<const Target>> &after_inlinees) {
+    std::span<const Target> calls = node.targets();
+    std::span<const Target> vtables = node.vtables();
+    NodeRange::Iterator inlinee = node.inlinees().begin();
+    auto place_vtables_before = [&](const Line *line) {
+      while (!vtables.empty() && (line == nullptr || vtables[0].location < line->location)) {
+        std::span<const Target> site = take_targets(vtables, vtables[0].location);
+        while (inlinee != node.inlinees().end() && (*inlinee).site() < site[0].location)
+          ++inlinee;
+        if (inlinee != node.inlinees().end() && (*inlinee).site() == site[0].location)
+          after_inlinees.push_back(site);
+        else
+          print_vtables(depth, site);
+      }
+    };
+    for (const Line &line : node.lines()) {
+      place_vtables_before(&line);
+      begin_line(depth, line.location);
+      print_number(' ', line.count);
+      if (!calls.empty() && calls[0].location == line.location)
+        plan_.for_each_target(take_targets(calls, line.location), true,
+                              [&](const Target &call) { print_named(call.name, call.count); });
+      out_.push_back('\n');
+      print_vtables(depth, take_targets(vtables, line.location));
+    }
+    place_vtables_before(nullptr);
+  }
+
+  void print_node(Node node, size_t depth) {
+    std::vector<std::span<const Target>> vtables;
+    print_body(node, depth, vtables);
+    auto next_vtables = vtables.begin();
+    plan_.for_each_inlinee(node, [&](Node inlinee) {
+      if (next_vtables != vtables.end() && (*next_vtables)[0].location < inlinee.site())
+        print_vtables(depth, *next_vtables++);
+      begin_line(depth, inlinee.site());
+      print_named(inlinee.name(), inlinee.total());
+      out_.push_back('\n');
+      print_node(inlinee, depth + 1);
+    });
+    if (next_vtables != vtables.end())
+      print_vtables(depth, *next_vtables);
+    if (traits_.probe_based)
+      print_metadata(depth, "!CFGChecksum:", node.checksum());
+    if (node.attributes() != 0)
+      print_metadata(depth, "!Attributes:", node.attributes());
+  }
+
+  const Plan &plan_;
+  const TextNames &names_;
+  const Traits &traits_;
+  Bytes &out_;
+};
+
+} // namespace
+
+Result<void> write_text(const Plan &plan, const ByteSink &sink, WriteReport &report) {
+  SPROF_CHECK(report_losses(plan, report));
+  TextNames names(plan);
+  if (plan.has_bare_guids())
+    report.losses.emplace_back(
+        "text gives MD5 names as numbers, which sprof reads back but compilers do not");
+  if (names.has_escapes())
+    report.losses.emplace_back(
+        "text gives some names with escapes, which sprof reads back but compilers do not");
+  SPROF_CHECK(sink(names.directive()));
+  return plan.encode(
+      plan.functions,
+      [&](Function function, size_t, Bytes &out, Bytes &) {
+        TextPrinter(plan, names, out).print(function);
+      },
+      [&](std::string_view text, std::string_view) { return sink(text); });
+}
+
+} // namespace sprof
