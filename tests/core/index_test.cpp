@@ -1,0 +1,99 @@
+#include "core/files.h"
+#include "core/random_profile.h"
+
+namespace sprof::test {
+namespace {
+
+constexpr uint64_t kIndexType = 0x53505249;
+
+Section section_of(const std::string &file, uint64_t type) {
+  Opened opened(file);
+  auto section = std::ranges::find(opened->sections(), type, &Section::type);
+  REQUIRE(section != opened->sections().end());
+  return *section;
+}
+
+} // namespace
+
+TEST_CASE("names and symbols are found without decoding a record", "[index]") {
+  Profile profile = parse("main:30:2\n 1: 10 called:4\n 2: inlined:20\n  1: 20\n");
+  profile.add_symbol("never_sampled");
+  Opened file(to_bytes(profile, {.compression = GENERATE(Compression::None, Compression::Zstd),
+                                 .md5_names = GENERATE(false, true),
+                                 .index = GENERATE(false, true)}));
+  for (const char *name : {"main", "called", "inlined"}) {
+    NameId id = require_some(require_ok(file->find_name(name)));
+    CHECK(require_ok(file->name(id)) == Name(name));
+    CHECK(require_ok(file->find_name(guid_of(name))) == id);
+  }
+  CHECK_FALSE(require_ok(file->find_name("never_sampled")));
+  CHECK_FALSE(require_ok(file->find("inlined")));
+  CHECK(require_ok(file->in_symbol_list("never_sampled")));
+  CHECK(require_ok(file->in_symbol_list(guid_of("never_sampled"))));
+  CHECK_FALSE(require_ok(file->in_symbol_list("never")));
+  CHECK(require_error(file->name(NameId{3})).code == ErrorCode::InvalidArgument);
+  CHECK(file->records_decoded() == 0);
+}
+
+TEST_CASE("a damaged index gives an error or the right answer, and fails the check", "[index]") {
+  Profile profile = random_profile(
+      3, {.probe_based = true, .compression = GENERATE(Compression::None, Compression::Zlib)}, 10);
+  std::string good = to_bytes(profile);
+  Section index = section_of(good, kIndexType);
+  // The first four bytes are the version, and a newer index is not damaged.
+  for (uint64_t at = index.offset + 4; at < index.offset + index.size; at++) {
+    CAPTURE(at);
+    std::string bad = good;
+    bad[at] = static_cast<char>(bad[at] ^ (1 << at % 8));
+    Result<Reader> reader = Reader::borrow(bytes_of(bad));
+    if (!reader)
+      continue;
+    for (Function function : profile.functions())
+      if (auto loaded = reader->load(profile.names()[function.name()]))
+        REQUIRE(describe(require_some(*loaded), reader->names()) ==
+                describe(function, profile.names()));
+    REQUIRE_FALSE(reader->check());
+  }
+}
+
+TEST_CASE("a newer or left-over index is ignored", "[index]") {
+  std::string file = to_bytes(parse("main:30:2\n 1: 30\n"));
+  bool newer = GENERATE(false, true);
+  file[section_of(file, newer ? kIndexType : 1).offset]++;
+  Opened opened(file);
+  CHECK_FALSE(opened->indexed());
+  CHECK(require_some(require_ok(opened->load("main"))).total() == 30);
+  CHECK(contains(opened->skipped().at(0), newer ? "newer" : "left over"));
+  require_ok(opened->check());
+}
+
+TEST_CASE("an index that no longer fits the names gives no false hit", "[index]") {
+  std::string file = to_bytes(parse("main:30:2\n 1: 30\n"));
+  file[file.find("main")] = 'r';
+  CHECK_FALSE(require_ok(Opened(file)->find("main")));
+  CHECK(contains(first_error(file).what, "agrees with the contents"));
+}
+
+TEST_CASE("a compressed file is inflated only where it is read", "[index]") {
+  Profile profile =
+      random_profile(4, {.compression = GENERATE(Compression::Zlib, Compression::Zstd)}, 8000);
+  std::string file = to_bytes(profile);
+  Section records = section_of(file, 32);
+  file[records.offset + records.size - 100] ^= 0x55;
+  Opened opened(file);
+  CHECK(opened->load(FunctionIndex{0}).ok());
+  CHECK_FALSE(opened->load(FunctionIndex{opened->function_count() - 1}).ok());
+}
+
+TEST_CASE("a compiler after a ThinLTO link sees only functions with inlinees", "[index]") {
+  Profile profile = parse("nested:9:1\n 1: leaf:9\n  1: 9\nflat:5:1\n 1: 5\n");
+  Opened file(to_bytes(profile, {.format = GENERATE(Format::ExtBinary, Format::Text),
+                                 .split_layout = true,
+                                 .index = GENERATE(false, true)}),
+              {.skip_flat = true});
+  CHECK(require_ok(file->find("nested")));
+  CHECK_FALSE(require_ok(file->find("flat")));
+  CHECK(to_text(*file) == "nested:9:1\n 1: leaf:9\n  1: 9\n");
+}
+
+} // namespace sprof::test
