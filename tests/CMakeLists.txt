@@ -5,7 +5,8 @@ add_library(sprof_test_support STATIC ${sources})
 sprof_configure_target(sprof_test_support)
 target_include_directories(sprof_test_support PUBLIC .)
 target_link_libraries(sprof_test_support PUBLIC sprof::sprof Catch2::Catch2)
-target_compile_options(sprof_test_support PUBLIC -O0)
+# Catch2 uses __COUNTER__, which clang calls an extension.
+target_compile_options(sprof_test_support PUBLIC -O0 $<$<CXX_COMPILER_ID:Clang>:-Wno-c2y-extensions>)
 target_compile_definitions(sprof_test_support PRIVATE
   SPROF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SPROF_BINARY_DIR="${PROJECT_BINARY_DIR}")
 

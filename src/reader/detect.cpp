@@ -53,10 +53,11 @@ Result<std::unique_ptr<Store>> open_store(const InputFile &file, const ReadOptio
   if (bytes.starts_with(format::gcov::kMagic) && bytes.substr(0, 12).find('\0') != bytes.npos)
     return open_gcov(file, options);
 
+  Result<std::unique_ptr<Store>> text = open_text(file, options);
   for (const ForeignFormat &foreign : kForeignFormats)
-    if (bytes.starts_with(foreign.magic))
+    if (!text && bytes.starts_with(foreign.magic))
       return Error{ErrorCode::UnknownFormat, foreign.advice, file.name(), {}, 0};
-  return open_text(file, options);
+  return text;
 }
 
 } // namespace sprof
