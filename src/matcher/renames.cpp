@@ -1,0 +1,93 @@
+#include "sprof/renames.h"
+
+#include "sprof/files.h"
+#include "sprof/names.h"
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+#include <utility>
+
+namespace sprof {
+namespace {
+
+constexpr std::string_view kForbid = "!";
+
+std::string escape(std::string_view name) {
+  std::string text;
+  for (char byte : name) {
+    if (byte == ' ' || byte == '\\' || (text.empty() && (byte == '#' || byte == '!')))
+      text += "\\x" + llvm::toHex(llvm::StringRef(&byte, 1), /*LowerCase=*/true);
+    else
+      text += byte;
+  }
+  return printable(text);
+}
+
+std::string unescape(llvm::StringRef text) {
+  std::string name;
+  for (size_t i = 0; i < text.size(); i++) {
+    if (text.substr(i, 2) == "\\x" && i + 3 < text.size() && llvm::isHexDigit(text[i + 2]) &&
+        llvm::isHexDigit(text[i + 3])) {
+      name += static_cast<char>(llvm::hexFromNibbles(text[i + 2], text[i + 3]));
+      i += 3;
+    } else {
+      name += text[i];
+    }
+  }
+  return name;
+}
+
+Result<RenameList> parse_lines(const std::vector<ListLine> &lines, const std::string &file) {
+  RenameList list;
+  std::map<std::pair<std::string, std::string>, bool> seen;
+  for (const ListLine &line : lines) {
+    auto error = [&](std::string what) {
+      return Error{.what = std::move(what), .file = file, .line = line.number};
+    };
+    llvm::StringRef text = line.text;
+    bool forbidden = text.consume_front(kForbid);
+    llvm::SmallVector<llvm::StringRef, 4> words;
+    llvm::SplitString(text, words, " \t");
+    if (words.size() < 2 || (words.size() > 2 && words[2].front() != '#'))
+      return error("expected two names, 'old new', but found " + std::to_string(words.size()));
+
+    NamePair pair{unescape(words[0]), unescape(words[1])};
+    auto [earlier, is_new] = seen.try_emplace({pair.old_name, pair.new_name}, forbidden);
+    if (earlier->second != forbidden)
+      return error("'" + printable(pair.old_name) + " " + printable(pair.new_name) +
+                   "' is both settled and forbidden");
+    if (is_new)
+      (forbidden ? list.forbidden : list.renames).push_back(std::move(pair));
+  }
+  return list;
+}
+
+} // namespace
+
+Result<RenameList> parse_renames(std::string_view contents, const std::string &file) {
+  SPROF_TRY(std::vector<ListLine> lines, parse_list(contents, file));
+  return parse_lines(lines, file);
+}
+
+Result<RenameList> read_renames(const std::filesystem::path &path) {
+  SPROF_TRY(std::vector<ListLine> lines, read_list(path));
+  return parse_lines(lines, path.string());
+}
+
+std::string format_renames(const RenameList &list) {
+  std::string text;
+  auto write = [&](const NamePair &pair, const std::string &lead) {
+    if (!pair.comment.empty())
+      text += "# " + printable(pair.comment) + "\n";
+    text += lead + escape(pair.old_name) + " " + escape(pair.new_name) + "\n";
+  };
+  for (const NamePair &pair : list.renames)
+    write(pair, "");
+  for (const NamePair &pair : list.forbidden)
+    write(pair, std::string(kForbid) + " ");
+  return text;
+}
+
+} // namespace sprof
