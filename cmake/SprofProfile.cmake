@@ -96,16 +96,18 @@ function(_sprof_rebuild_on_change target profile)
   endforeach()
 endfunction()
 
-# Sets `probes` to whether `file` is probe-based. If that changes, CMake runs again.
+# Sets `probes` if `file` is probe-based, and has CMake run again when the file changes.
 function(_sprof_detect_probes file)
   execute_process(COMMAND "${SPROF_DUMP}" --format json "${file}"
     OUTPUT_VARIABLE overview ERROR_VARIABLE errors RESULT_VARIABLE status)
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "${errors}")
   endif()
-  string(JSON probes GET "${overview}" traits probe_based)
+  string(JSON traits GET "${overview}" traits)
+  if(traits MATCHES probe-based)
+    set(probes ON PARENT_SCOPE)
+  endif()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
-  set(probes ${probes} PARENT_SCOPE)
 endfunction()
 
 # Sets `lld_fits` to whether `target` is linked by an lld that can load the plugin.

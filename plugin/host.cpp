@@ -10,7 +10,6 @@ namespace sprof::plugin {
 // PassBuilder keeps its profile options private, and a plugin that did not know them would drop
 // -fprofile-remapping-file without a word. An explicit instantiation may name a private member.
 using ProfileOptions = std::optional<llvm::PGOOptions>;
-// NOLINTBEGIN(misc-use-internal-linkage): the friend below defines it.
 const ProfileOptions &profile_options(const llvm::PassBuilder &builder);
 
 template <ProfileOptions llvm::PassBuilder::*Member> struct ProfileOptionsAccess {
@@ -18,7 +17,6 @@ template <ProfileOptions llvm::PassBuilder::*Member> struct ProfileOptionsAccess
     return builder.*Member;
   }
 };
-// NOLINTEND(misc-use-internal-linkage)
 template struct ProfileOptionsAccess<&llvm::PassBuilder::PGOOpt>;
 
 namespace {

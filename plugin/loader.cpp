@@ -80,7 +80,7 @@ const llvm::Function *remark_site(const llvm::Function &function) {
   return nullptr;
 }
 
-void remark_on_renames(llvm::Module &module, const Match &found, const Traits &traits) {
+void remark_on_renames(llvm::Module &module, const Match &found, const Reader &reader) {
   llvm::LLVMContext &context = module.getContext();
   if (!context.getLLVMRemarkStreamer() &&
       !context.getDiagHandlerPtr()->isPassedOptRemarkEnabled(kRemarkPass))
@@ -88,7 +88,7 @@ void remark_on_renames(llvm::Module &module, const Match &found, const Traits &t
   llvm::StringMap<const llvm::Function *> sites;
   for (SuffixPolicy policy : {SuffixPolicy::Selected, SuffixPolicy::All})
     for (const llvm::Function &function : module)
-      sites.try_emplace(canonical_name(function.getName(), policy, traits.unique_suffixes),
+      sites.try_emplace(canonical_name(function.getName(), policy, reader.keeps_unique_suffix()),
                         remark_site(function));
 
   using Value = llvm::DiagnosticInfoOptimizationBase::Argument;
@@ -115,7 +115,7 @@ Result<Profile> matched_slice(llvm::Module &module, const Reader &reader, Progra
   if (is_after_link(phase))
     recover_description(module, program);
   SPROF_TRY(Match found, match_module(reader, program));
-  remark_on_renames(module, found, reader.traits());
+  remark_on_renames(module, found, reader);
   return repaired_slice(reader, program, found, {.rename_candidates = false});
 }
 

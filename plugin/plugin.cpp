@@ -16,13 +16,11 @@ namespace {
 
 using Phase = llvm::ThinOrFullLTOPhase;
 
-// NOLINTBEGIN(bugprone-throwing-static-initialization): loading the plugin registers its options.
 llvm::cl::opt<std::string>
     profile_option("sprof-profile", llvm::cl::value_desc("file"),
                    llvm::cl::desc("The profile to load (default: that of -fprofile-sample-use)"));
 llvm::cl::opt<bool> match_option("sprof-match",
                                  llvm::cl::desc("Repair a stale profile with sprof's matcher"));
-// NOLINTEND(bugprone-throwing-static-initialization)
 
 /// The plugin's state for one PassBuilder. A ThinLTO link has one on each of its threads.
 class Interceptor {
@@ -85,7 +83,6 @@ void register_callbacks(llvm::PassBuilder &builder) {
 } // namespace
 } // namespace sprof::plugin
 
-// NOLINTNEXTLINE(readability-identifier-naming): LLVM looks for this name.
 extern "C" __attribute__((visibility("default"))) llvm::PassPluginLibraryInfo
 llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "sprof", SPROF_VERSION, sprof::plugin::register_callbacks};

@@ -7,6 +7,8 @@
 // calls that mostly go to functions of the module.
 #include "slice/rename_candidates.h"
 
+#include "support/demangle.h"
+
 #include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
@@ -19,13 +21,12 @@
 namespace sprof {
 namespace {
 
-// The demangler recurses as deep as a name nests, so all longer names share one base name.
-constexpr size_t kMaxDemangledBytes = 4096;
-
 /// Such as "run" for `Field::run(int)`; empty if `name` is not a C++ function.
 std::string base_name(std::string_view name) {
-  if (name.size() > kMaxDemangledBytes)
-    return "<long>";
+  if (!name.starts_with("_Z"))
+    return {};
+  if (!is_tame_itanium_symbol(name))
+    return "<any that is too complex to parse>";
   std::string terminated(name);
   llvm::ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(terminated.c_str()))
@@ -80,7 +81,7 @@ private:
     }
     for (uint32_t id = 0; id < module.names.size(); id++) {
       std::string_view name = canonical_name(module.names[NameId{id}].text(), policies[id],
-                                             reader_.traits().unique_suffixes);
+                                             reader_.keeps_unique_suffix());
       SPROF_TRY(in_profile[id], reader_.find_name(name));
       SPROF_TRY(bool listed, reader_.in_symbol_list(name));
       is_new[id] = is_new[id] && !in_profile[id] && !listed;

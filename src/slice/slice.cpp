@@ -12,13 +12,13 @@ constexpr std::string_view kPlaceholderSymbol = "<slice>";
 
 // A declaration's suffix policy is not described, so every spelling is taken. The compiler never
 // looks at a record that it has no use for.
-std::vector<Name> spellings_in(const Program &module, const Traits &traits) {
+std::vector<Name> spellings_in(const Program &module, const Reader &reader) {
   std::vector<Name> spellings;
   for (uint32_t id = 0; id < module.names.size(); id++) {
     Name name = module.names[NameId{id}];
     spellings.push_back(name);
     for (SuffixPolicy policy : {SuffixPolicy::Selected, SuffixPolicy::All})
-      if (std::string_view cut = canonical_name(name.text(), policy, traits.unique_suffixes);
+      if (std::string_view cut = canonical_name(name.text(), policy, reader.keeps_unique_suffix());
           cut.size() < spellings.back().text().size())
         spellings.emplace_back(cut);
   }
@@ -30,6 +30,7 @@ Result<Profile> extract_with(const Reader &reader, std::span<const Name> names,
   std::ranges::sort(records);
   records.erase(std::unique(records.begin(), records.end()), records.end());
   SPROF_TRY(Profile part, reader.extract(records));
+  part.traits().unique_suffixes = reader.keeps_unique_suffix();
   if (!reader.has_symbol_list())
     return part;
   part.add_symbol(kPlaceholderSymbol);
@@ -57,7 +58,7 @@ Result<void> keep_names_and_summary(const Reader &reader, std::span<const Name> 
 } // namespace
 
 Result<Profile> slice(const Reader &reader, const Program &module, const SliceOptions &options) {
-  std::vector<Name> names = spellings_in(module, reader.traits());
+  std::vector<Name> names = spellings_in(module, reader);
   SPROF_TRY(std::vector<FunctionIndex> records, reader.select(names));
   if (options.rename_candidates)
     SPROF_CHECK(add_rename_candidates(reader, module, records));
@@ -71,7 +72,7 @@ Result<Profile> repaired_slice(const Reader &reader, const Program &module, cons
   if (found.renames.empty() && found.maps.empty() && found.redirects.empty())
     return slice(reader, module, options);
 
-  std::vector<Name> names = spellings_in(module, reader.traits());
+  std::vector<Name> names = spellings_in(module, reader);
   SPROF_TRY(std::vector<FunctionIndex> records, reader.select(names));
   records.insert(records.end(), found.records.begin(), found.records.end());
   SPROF_TRY(Profile stale, extract_with(reader, names, std::move(records)));

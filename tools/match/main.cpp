@@ -56,7 +56,7 @@ struct Flags {
   cl::opt<bool> json{"json"};
   cl::opt<unsigned> top{"top"};
   cl::list<std::string> explain{"explain"};
-  cl::opt<double> max_stale{"max-stale", cl::init(100)};
+  cl::opt<std::string> max_stale{"max-stale", cl::init("100")};
   cl::opt<bool> slice{"slice"};
   cl::opt<bool> no_repair{"no-repair"};
   cl::opt<bool> no_load_candidates{"no-load-candidates"};
@@ -68,8 +68,6 @@ Result<void> check_usage(const Flags &flags) {
     return usage_error("give a profile, then today's program");
   if (flags.paths.size() == 1 && flags.builds.empty())
     return usage_error("give today's program: IR, -flto objects, -p BUILD_DIR or a newer profile");
-  if (bool is_percentage = flags.max_stale >= 0 && flags.max_stale <= 100; !is_percentage)
-    return usage_error("--max-stale takes a percentage from 0 to 100");
   if (!flags.slice && (flags.no_repair || flags.no_load_candidates))
     return usage_error("--no-repair and --no-load-candidates go with --slice");
   if (flags.slice && flags.output.write_options().format != Format::ExtBinary)
@@ -124,6 +122,7 @@ Result<void> print_report(const Flags &flags, const Comparison &compared, const 
 
 Result<void> run(const Flags &flags) {
   SPROF_CHECK(check_usage(flags));
+  SPROF_TRY(double max_stale, parse_percent("--max-stale", flags.max_stale));
   SPROF_TRY(MatchOptions options, match_options(flags));
   Comparison compared{.profile = flags.paths[0], .program = {}};
   SPROF_TRY(Reader reader, open_profile(compared.profile));
@@ -146,9 +145,9 @@ Result<void> run(const Flags &flags) {
     SPROF_CHECK(write_file(flags.renames.getValue(), format_renames(found.rename_list())));
   SPROF_CHECK(print_report(flags, compared, found));
 
-  if (double stale = found.account.stale_percent(); stale > flags.max_stale)
-    return failure(percent(stale / 100, 2) + " of the samples are stale, and --max-stale allows " +
-                   percent(flags.max_stale / 100, 2));
+  if (double stale = found.account.stale_percent() / 100; stale > max_stale)
+    return failure(percent(stale, 2) + " of the samples are stale, and --max-stale allows " +
+                   percent(max_stale, 2));
   return {};
 }
 

@@ -28,8 +28,7 @@ constexpr std::array<Fate, 4> kFates = {{
 }};
 
 double share_of(uint64_t samples, const Match &found) {
-  return samples == 0 ? 0
-                      : static_cast<double>(samples) / static_cast<double>(found.account.total());
+  return ratio(samples, found.account.total());
 }
 
 // Template arguments make most of a long name, so the innermost go first.
