@@ -48,6 +48,7 @@ public:
     if (versions.size() == 1 && !has_versions((*versions[0]).root()))
       return std::move(versions[0]);
     std::vector<Node> roots;
+    roots.reserve(versions.size());
     for (const OwnedFunction &version : versions)
       roots.push_back((*version).root());
     uint64_t checksum = heaviest(roots);

@@ -145,6 +145,7 @@ TEST_CASE("a tree of merges equals one flat merge", "[merge][property]") {
   Traits traits = {
       .context_sensitive = GENERATE(false, true), .pre_inlined = true, .vtables = true};
   std::vector<std::string> files;
+  files.reserve(4);
   for (uint64_t seed = 0; seed < 4; seed++)
     files.push_back(to_bytes(random_profile(seed, traits)));
   std::string left = to_bytes(merge({files[3], files[0]}).profile);

@@ -102,6 +102,7 @@ TEST_CASE("threads that load at once decode each record once", "[property]") {
   std::atomic<unsigned> wrong = 0;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(3);
     for (int i = 0; i < 3; i++)
       threads.emplace_back([&] {
         for (Function expected : profile.functions()) {

@@ -20,12 +20,18 @@
 
 namespace sprof::test {
 
-/// The value, or a failed test that shows the error.
-template <class T> T require_ok(Result<T> result) {
+/// Fails the test, showing the error, unless `result` is a success.
+inline void require_ok(const Result<void> &result) {
   if (!result.ok())
     FAIL(result.error().message());
-  if constexpr (!std::is_void_v<T>)
-    return *std::move(result);
+}
+
+template <class T>
+  requires(!std::is_void_v<T>)
+T require_ok(Result<T> result) {
+  if (!result.ok())
+    FAIL(result.error().message());
+  return *std::move(result);
 }
 
 template <class T> T require_some(std::optional<T> value) {
