@@ -53,7 +53,7 @@ struct ColdContexts {
   bool trim = false;
 };
 
-/// A profile without contexts is copied.
+/// In a profile without contexts, `trim` drops cold functions.
 SPROF_EXPORT Result<Profile> reduce_cold_contexts(const Source &source, const ColdContexts &cold,
                                                   const TransformOptions &options = {});
 

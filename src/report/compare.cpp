@@ -32,7 +32,6 @@ Result<Side> side_of(const Source &source, NameTable &names, unsigned threads) {
 
 struct Stats {
   uint64_t samples = 0;
-  uint64_t max_count = 0;
   uint64_t hot_lines = 0;
 };
 
@@ -40,7 +39,6 @@ Stats stats_of(std::span<const Line> lines, const Side &side) {
   Stats stats;
   for (const Line &line : lines) {
     add(stats.samples, line.count);
-    stats.max_count = std::max(stats.max_count, line.count);
     stats.hot_lines += line.count >= side.hot_threshold ? 1 : 0;
   }
   return stats;
@@ -85,8 +83,7 @@ public:
     change.in_new = newer.has_value();
     change.old_samples = old_stats_.samples;
     change.new_samples = new_stats_.samples;
-    count(hot_functions, old_stats_.max_count > old_->hot_threshold,
-          new_stats_.max_count > new_->hot_threshold);
+    count(hot_functions, old_stats_.hot_lines > 0, new_stats_.hot_lines > 0);
     if (older && newer) {
       distance_ = 0;
       compare_nodes({*older, older->root()}, {*newer, newer->root()});
@@ -136,7 +133,7 @@ private:
                     if (a && b)
                       add_counts(a->count, b->count, 1);
                     else
-                      add_unmatched({(a ? a : b)->count, 0, 1}, a != nullptr);
+                      add_unmatched({(a ? a : b)->count, 1}, a != nullptr);
                   });
     if (older.node.inlinees().empty() && newer.node.inlinees().empty())
       return;

@@ -14,6 +14,8 @@ namespace {
 
 using llvm::StringRef;
 
+constexpr const char *kElided = "<...>";
+
 bool in_identifier(char c) { return llvm::isAlnum(c) || c == '_'; }
 
 // "f" for "void ns::f<int>(char)". A mangled name holds it verbatim, unless it is an operator or an
@@ -32,8 +34,25 @@ StringRef base_name(StringRef query) {
   return base;
 }
 
-// The query may leave out a return type before the name, and after it the parameters, an ABI tag,
-// template arguments or Rust's hash.
+// Replaces by `mark` each list of template arguments that lies in `kept_depth` others.
+std::string collapse(StringRef name, size_t kept_depth, std::string_view mark) {
+  std::string text;
+  size_t depth = 0;
+  for (size_t i = 0; i < name.size(); i++) {
+    std::string_view before = name.take_front(i).take_back(10).rtrim("<>=-");
+    bool is_bracket = !before.ends_with("operator") && (i == 0 || name[i - 1] != '-');
+    if (is_bracket && name[i] == '<' && depth++ == kept_depth)
+      text += mark;
+    if (depth <= kept_depth)
+      text += name[i];
+    if (is_bracket && name[i] == '>' && depth > 0)
+      depth--;
+  }
+  return text;
+}
+
+// The query may leave out a return type before the name, and after it the parameters, an ABI tag
+// or Rust's hash.
 bool spells(std::string_view demangled, std::string_view query) {
   size_t at = demangled.find(query);
   if (at == std::string_view::npos || at > demangled.find('(') ||
@@ -113,6 +132,13 @@ std::optional<Guid> parse_guid(std::string_view text) {
   return StringRef(text).getAsInteger(10, value) ? std::nullopt : std::optional(Guid{value});
 }
 
+std::string abbreviate(std::string_view demangled, size_t max_bytes) {
+  std::string text(demangled.substr(0, demangled.find(" (.__uniq.")));
+  for (size_t depth = 3; depth-- > 0 && text.size() > max_bytes;)
+    text = collapse(text, depth, kElided);
+  return text;
+}
+
 std::vector<NameId> search_names(const Names &names, std::string_view query) {
   Guid hashed = guid_of(query);
   std::optional<Guid> number = parse_guid(query);
@@ -126,10 +152,16 @@ std::vector<NameId> search_names(const Names &names, std::string_view query) {
   // Demangling every name would take ten times as long as reading the whole profile.
   bool verbatim = !StringRef(query).contains("operator") && !StringRef(query).contains("std::");
   StringRef needle = verbatim ? base_name(query) : "";
+  bool any_arguments = !StringRef(query).contains('<') || StringRef(query).contains(kElided);
+  std::string bare_query = collapse(query, 0, "");
   std::vector<NameId> found;
   for (uint32_t id = 0; id < names.size() && !query.empty(); id++) {
     std::string_view text = names[NameId{id}].text();
-    if (StringRef(text).contains(needle) && spells(demangle(text), query))
+    if (!StringRef(text).contains(needle))
+      continue;
+    std::string demangled = demangle(text);
+    if (spells(demangled, query) ||
+        (any_arguments && spells(collapse(demangled, 0, ""), bare_query)))
       found.push_back(NameId{id});
   }
   std::ranges::sort(found, [&](NameId a, NameId b) { return name_before(names, a, b); });
@@ -144,8 +176,10 @@ std::vector<NameId> suggest_names(const Names &names, std::string_view query, si
     std::string_view text = names[NameId{id}].text();
     if (text.empty())
       continue;
-    if (unsigned away = distance(StringRef(text).lower(), lowered, base); away < kFar)
-      near.emplace_back(away, text.size(), text, NameId{id});
+    std::string name = StringRef(text).lower();
+    if (unsigned away = distance(name, lowered, base); away < kFar)
+      near.emplace_back((away * 2) + (StringRef(name).contains(base) ? 0 : 1), text.size(), text,
+                        NameId{id});
   }
   std::ranges::sort(near);
   std::vector<NameId> nearest;

@@ -1,5 +1,6 @@
 // Conversions between the three ways to store a callee's samples: under a calling context, inlined
 // in its caller, and in its own record.
+#include "support/md5.h"
 #include "transform/regroup.h"
 
 #include <algorithm>
@@ -15,14 +16,47 @@ Traits without_contexts(Traits traits) {
   return traits;
 }
 
-Result<Profile> sum_contexts(Profile &contexts, bool keep_attributes,
+// `gives_attributes` says, by index, which contexts pass theirs on.
+Result<Profile> sum_contexts(Profile &contexts, const std::vector<bool> &gives_attributes,
                              const TransformOptions &options) {
   std::vector<Part> parts;
   for (Function function : contexts.functions())
-    parts.push_back({function, function.name(), {}, keep_attributes});
+    parts.push_back({function, function.name(), {}, gives_attributes[parts.size()]});
   SPROF_TRY(Profile result, successor_of(contexts, without_contexts(contexts.traits())));
   SPROF_CHECK(add_parts(result, std::move(parts), options));
   return result;
+}
+
+// Marks for each function the context that LLVM's nesting meets first, and takes attributes from.
+// It walks the trie of contexts children first, and siblings in the order of a hash.
+std::vector<bool> first_in_trie(const Profile &contexts, unsigned threads) {
+  std::vector<Guid> guids = hash_names(
+      contexts.names().size(),
+      [&](size_t id) { return contexts.names()[NameId{static_cast<uint32_t>(id)}]; }, threads);
+  auto step = [&](Function context, size_t depth) {
+    std::span<const Frame> callers = context.callers();
+    Location site = depth == 0 ? Location() : callers[depth - 1].location;
+    NameId name = depth < callers.size() ? callers[depth].name : context.name();
+    return static_cast<uint64_t>(guids[index_of(name)]) +
+           (33 * (uint64_t{site.discriminator} << 32 | site.line));
+  };
+  auto earlier = [&](Function a, Function b) {
+    for (size_t depth = 0; depth <= std::min(a.callers().size(), b.callers().size()); depth++)
+      if (step(a, depth) != step(b, depth))
+        return step(a, depth) < step(b, depth);
+    return a.callers().size() > b.callers().size();
+  };
+
+  std::span<const Function> all = contexts.functions();
+  std::vector<std::optional<uint32_t>> firsts(guids.size());
+  for (uint32_t i = 0; i < all.size(); i++)
+    if (auto &first = firsts[index_of(all[i].name())]; !first || earlier(all[i], all[*first]))
+      first = i;
+  std::vector<bool> marks(all.size());
+  for (std::optional<uint32_t> first : firsts)
+    if (first)
+      marks[*first] = true;
+  return marks;
 }
 
 // Adds one copy of a function to its flat record, with a call in place of each inlinee.
@@ -177,9 +211,10 @@ private:
 
 Result<Profile> flatten(const Source &source, const TransformOptions &options) {
   SPROF_TRY(Profile loaded, Profile::copy_of(source));
+  if (!loaded.traits().context_sensitive)
+    return outline_inlinees(loaded, options);
   // A context's attributes say how it was inlined into callers that a flat record does not have.
-  return loaded.traits().context_sensitive ? sum_contexts(loaded, false, options)
-                                           : outline_inlinees(loaded, options);
+  return sum_contexts(loaded, std::vector<bool>(loaded.function_count()), options);
 }
 
 Result<Profile> nest(const Source &source, bool merged_base_profiles,
@@ -204,7 +239,7 @@ Result<Profile> nest(const Source &source, bool merged_base_profiles,
                                 forest.add_nested(builder, NodeId::Root, tops[index]);
                                 return builder.finish();
                               }));
-  return sum_contexts(trees, true, options);
+  return sum_contexts(trees, first_in_trie(trees, options.threads), options);
 }
 
 Result<Profile> reduce_cold_contexts(const Source &source, const ColdContexts &cold,
@@ -212,7 +247,7 @@ Result<Profile> reduce_cold_contexts(const Source &source, const ColdContexts &c
   if (cold.merge && cold.frames == 0)
     return Error{ErrorCode::InvalidArgument, "a cold context must keep at least one frame"};
   SPROF_TRY(Profile contexts, Profile::copy_of(source));
-  if (!contexts.traits().context_sensitive || (!cold.merge && !cold.trim))
+  if (!cold.merge && !cold.trim)
     return contexts;
 
   std::vector<Part> parts;

@@ -30,8 +30,9 @@ void Summer::drop_clashing(NameId name, std::vector<Node> &versions) {
   for (Node version : versions)
     if (version.checksum() != 0)
       totals[version.checksum()] = saturating_add(totals[version.checksum()], version.total());
-  uint64_t kept =
-      std::ranges::max_element(totals, {}, [](auto entry) { return entry.second; })->first;
+  uint64_t kept = std::ranges::max_element(totals, {}, [](auto entry) {
+                    return std::pair(entry.second, entry.first);
+                  })->first;
   for (auto [checksum, total] : totals)
     if (checksum != kept)
       clashes_.push_back({(*names_)[name].str(), kept, checksum, total});

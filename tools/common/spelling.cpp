@@ -16,11 +16,16 @@ std::string no_such_name(const Names &names, const std::string &query) {
   std::string message = "the profile has no function '" + query + "'";
   std::vector<NameId> near = suggest_names(names, query, 3);
   for (NameId id : near)
-    message += (id == near.front() ? "; did you mean '" : " or '") + display_name(names[id]) + "'";
+    message += (id == near.front() ? "; did you mean '" : " or '") + Speller(names, true)(id) + "'";
   return near.empty() ? message : message + "?";
 }
 
 std::string Speller::operator()(NameId id) const {
+  constexpr size_t kWidest = 120;
+  return demangled_ ? abbreviate(in_full(id), kWidest) : in_full(id);
+}
+
+std::string Speller::in_full(NameId id) const {
   return demangled_ ? display_name(names_[id]) : printable(names_[id].str());
 }
 
@@ -38,7 +43,7 @@ std::string Speller::key(NameId name, std::span<const Frame> callers) const {
 void Speller::write(Json &json, const std::string &member, NameId id) const {
   std::string symbol = printable(names_[id].str());
   json.attribute(member, symbol);
-  if (std::string spelled = (*this)(id); spelled != symbol)
+  if (std::string spelled = in_full(id); spelled != symbol)
     json.attribute(member + "_demangled", spelled);
 }
 

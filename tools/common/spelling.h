@@ -21,7 +21,7 @@ class Speller {
 public:
   Speller(const Names &names, bool demangled) : names_(names), demangled_(demangled) {}
 
-  /// For people.
+  /// For people, so without the template arguments of a very long name.
   std::string operator()(NameId id) const;
   /// Such as "parse(char*):3.1".
   std::string place(NameId function, Location location) const;
@@ -35,6 +35,8 @@ public:
   void write_key(Json &json, NameId name, std::span<const Frame> callers) const;
 
 private:
+  std::string in_full(NameId id) const;
+
   const Names &names_;
   bool demangled_;
 };

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -88,6 +89,8 @@ int parse_and_run(std::string_view help, int argc, char **argv,
 int run_tool(std::string_view name, std::string_view help, int argc, char **argv,
              const std::function<Result<void>()> &body) {
   tool_name = name;
+  // A limit on file size then fails the write, as a full disk does, and does not kill the tool.
+  std::signal(SIGXFSZ, SIG_IGN);
   llvm::install_bad_alloc_error_handler([](void *, const char *, bool) {
     report_no_memory();
     std::_Exit(kFailure);

@@ -143,7 +143,7 @@ Result<std::vector<FunctionIndex>> records_listed(const Reader &reader, const st
     if (std::optional<Guid> guid = parse_guid(line.text))
       names.emplace_back(*guid);
     std::string_view canonical =
-        canonical_name(line.text, SuffixPolicy::Selected, reader.traits().unique_suffixes);
+        canonical_name(line.text, SuffixPolicy::Selected, reader.keeps_unique_suffix());
     if (canonical.size() == line.text.size())
       continue;
     SPROF_TRY(std::optional<NameId> exact, reader.find_name(line.text));

@@ -25,8 +25,8 @@ public:
     };
     for (Node inlinee : node.inlinees()) {
       add_lines_to(inlinee.site());
-      table.add({grouped(inlinee.total()),
-                 indent + location_text(inlinee.site()) + ": inlined " + spell_(inlinee.name())});
+      table.add({"", indent + location_text(inlinee.site()) + ": inlined " +
+                         spell_(inlinee.name()) + ", total " + grouped(inlinee.total())});
       add(inlinee, indent + "  ");
     }
     add_lines_to({UINT32_MAX, UINT32_MAX});

@@ -114,7 +114,7 @@ Result<void> Edits::remove() {
 Result<void> Edits::change_layout() {
   const MergeFlags &flags = *flags_;
   bool has_contexts = current().traits().context_sensitive;
-  if (has_contexts && (flags.merge_cold || flags.trim_cold)) {
+  if (flags.trim_cold || (flags.merge_cold && has_contexts)) {
     SPROF_TRY(uint64_t threshold, cold_threshold(flags, current()));
     ColdContexts cold{threshold, flags.merge_cold, flags.cold_frames, flags.trim_cold};
     SPROF_CHECK(restart(reporting_clashes([&](const TransformOptions &options) {
