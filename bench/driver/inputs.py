@@ -103,5 +103,6 @@ def make(file: Input) -> Path:
 
 def words(command: Command, output: Path) -> list[str]:
     """The command's arguments. Makes the inputs that it names."""
-    return [str(make(word) if isinstance(word, Input) else output if word == OUTPUT else word)
+    return [f"{word.prefix}{make(word)}" if isinstance(word, Input)
+            else str(output if word == OUTPUT else word)
             for word in command]

@@ -16,6 +16,8 @@ class Input:
     recipe: "Command"
     # The file is made again whenever this program is newer.
     maker: Path | None = None
+    # What a command puts before the path, such as "@" for a file of arguments.
+    prefix: str = ""
 
 
 Command = Sequence[str | Path | Input]

@@ -1,0 +1,98 @@
+"""Merging a fleet's recordings, and each view, transform and comparison."""
+
+import re
+from pathlib import Path
+
+from driver.inputs import PROFDATA, Inputs, same_text
+from driver.model import OUTPUT, Answer, Command, Input, Processes, Table
+
+ORDER = 30
+
+SHOW = ["llvm-profdata-22", "show", "--sample"]
+
+
+def similarity(output: Path) -> str:
+    found = re.search(r"imilarity:? ([0-9.]+%)", output.read_text())
+    if not found:
+        raise RuntimeError("a command printed no similarity")
+    return found[1]
+
+
+def first_function(inputs: Inputs) -> Input:
+    """An argument that names a function of the large profile."""
+    return Input(inputs.data / "first-function.args",
+                 ["sh", "-c", 'head -n 1 "$0" | cut -d: -f1 > "$1"', inputs.text(), OUTPUT],
+                 prefix="@")
+
+
+def fleet(inputs: Inputs) -> Table:
+    def recordings(count: int) -> Command:
+        return [inputs.generated(functions=200, recording=i + 1) for i in range(count)]
+
+    def ours(count: int) -> Command:
+        return [inputs.program("sprof-merge"), *recordings(count), "-o", OUTPUT]
+
+    return Table(
+        "A fleet", "1,000 recordings of a program of 200 functions. The second row's peer is sprof "
+        "itself on 10 of them, and its target allows 1.5 times the memory.",
+        [Processes("merge 1,000 recordings", ours(1000),
+                   [*PROFDATA, *recordings(1000), "-o", OUTPUT], inputs.same_profile, 15,
+                   reads=recordings(1000)),
+         Processes("1,000 recordings against 10", ours(1000), ours(10), None, None, 1 / 1.5,
+                   threaded=False)], charted=False)
+
+
+def views(inputs: Inputs) -> Table:
+    large = inputs.by_llvm()
+    # Naming a function keeps llvm-profdata from printing all of them: its quickest `show`.
+    quiet: Command = [*SHOW, large, "--hot-func-list", "--function=main"]
+
+    def view(*flags: str | Input, peer: Command = quiet) -> Processes:
+        job = f"`{flags[0]}`" if flags else "the overview"
+        return Processes(job, [inputs.program("sprof-dump"), large, *flags], peer, None, 10,
+                         reads=[large])
+
+    one = [view(flag, first_function(inputs)) for flag in ["--function", "--calls"]]
+    recordings = [inputs.generated(recording=number) for number in (1, 2)]
+    return Table(
+        "Views and comparison",
+        "`sprof-dump` against `llvm-profdata show --hot-func-list` with its listing of functions "
+        "turned off, and `sprof-diff` against `llvm-profdata overlap`.",
+        [view(), *one, view("--heat"), view("--hot-calls"), view("--indirect-calls"),
+         view("--sizes"), view("--format=folded", peer=[*SHOW, large]),
+         Processes("`sprof-diff`", [inputs.program("sprof-diff"), *recordings],
+                   ["llvm-profdata-22", "overlap", "--sample", *recordings], similarity, 10,
+                   reads=recordings)])
+
+
+def transforms(inputs: Inputs) -> Table:
+    def edit(job: str, file: Input, flags: Command, peer_flags: Command | None = None,
+             answer: Answer | None = inputs.same_profile) -> Processes:
+        same = peer_flags is None
+        return Processes(job, [inputs.program("sprof-merge"), file, *flags, "-o", OUTPUT],
+                         [*PROFDATA, file, *(flags if peer_flags is None else peer_flags), "-o",
+                          OUTPUT], answer if same else None, 10, reads=[file])
+
+    large, contexts = inputs.by_llvm(), inputs.by_llvm("contexts")
+    layout = "--convert-sample-profile-layout"
+    renames = Input(inputs.data / "strings.renames",
+                    ["sh", "-c", 'sed "s/.*/& &.new/" "$0" > "$1"', inputs.request(), OUTPUT])
+    return Table(
+        "Transforms",
+        "`sprof-merge` against `llvm-profdata merge --sample` with the same flags. Where that has "
+        "no such flag, the peer is its plain rewrite.",
+        [edit("flatten", large, [f"{layout}=flat"]),
+         edit("rename", large, ["-r", renames]),
+         edit("filter", large, ["--no-function=[Ss]et.*[0-9]"]),
+         edit("size limit", large, ["--output-size-limit=50000000", "--text"], answer=same_text),
+         edit("remove a function", large, ["--remove", first_function(inputs)], []),
+         edit("keep the hottest 99%", large, ["--keep-hottest=99"], []),
+         edit("cap targets", large, ["--max-targets=1"], []),
+         edit("flatten contexts", contexts, [f"{layout}=flat"]),
+         edit("nest contexts", contexts, [f"{layout}=nest"]),
+         edit("merge and trim cold contexts", contexts,
+              ["--sample-merge-cold-context", "--sample-trim-cold-context"])])
+
+
+def tables(inputs: Inputs) -> list[Table]:
+    return [fleet(inputs), views(inputs), transforms(inputs)]
