@@ -7,8 +7,9 @@
 namespace sprof {
 namespace {
 
-// A symbol list changes what LLVM calls hot by being there at all, and an empty one is not written.
-constexpr std::string_view kPlaceholderSymbol = "<slice>";
+// LLVM passes over an empty section, flags and all. Yet it compiles differently if the profile has
+// a symbol list, or is flagged as probe-based. An entry of this name keeps those sections filled.
+constexpr std::string_view kPlaceholder = "<slice>";
 
 // A declaration's suffix policy is not described, so every spelling is taken. The compiler never
 // looks at a record that it has no use for.
@@ -31,9 +32,14 @@ Result<Profile> extract_with(const Reader &reader, std::span<const Name> names,
   records.erase(std::unique(records.begin(), records.end()), records.end());
   SPROF_TRY(Profile part, reader.extract(records));
   part.traits().unique_suffixes = reader.keeps_unique_suffix();
+  if (records.empty() && reader.traits().probe_based && reader.function_count() != 0) {
+    FunctionBuilder placeholder;
+    placeholder.start(part.names().intern(kPlaceholder));
+    part.add(placeholder.finish());
+  }
   if (!reader.has_symbol_list())
     return part;
-  part.add_symbol(kPlaceholderSymbol);
+  part.add_symbol(kPlaceholder);
   for (Name name : names) {
     SPROF_TRY(bool listed, reader.in_symbol_list(name));
     if (listed)
