@@ -55,6 +55,9 @@ struct ReadProgram {
 /// Describes all of `inputs` for a profile with these traits. Front-end IR first gets the
 /// discriminators or probes that clang would give it. IR that cannot serve that kind of profile is
 /// an error that names the compiler flag to change, and so is finding no IR at all.
+///
+/// LLVM's bitcode reader can crash on a damaged file. That is an error too, if the program has
+/// called llvm::CrashRecoveryContext::Enable().
 Result<ReadProgram> read_program(const Inputs &inputs, const Traits &profile, unsigned threads = 1);
 
 } // namespace sprof::ir

@@ -78,7 +78,8 @@ constexpr std::array kDroppedPrefixes = {"-M",
                                          "-fprofile-instr-use",
                                          "-fprofile-remapping-file",
                                          "-fmemory-profile-use",
-                                         "-fpass-plugin"};
+                                         "-fpass-plugin",
+                                         "-fdepfile-entry"};
 
 bool is_dropped(StringRef flag) {
   bool joined_output = flag.starts_with("-o") && !flag.starts_with("-obj");

@@ -7,6 +7,7 @@
 #include "sprof/ir.h"
 
 #include <llvm/IR/Module.h>
+#include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/ThreadPool.h>
 
 #include <atomic>
@@ -53,10 +54,16 @@ Result<void> add_module(llvm::Module &module, const Traits &profile, bool from_f
 Result<Part> read_part(llvm::MemoryBufferRef file, const Traits &profile,
                        bool from_front_end = false) {
   Part part;
-  SPROF_CHECK(visit_modules(
-      file,
-      {[&](llvm::Module &module) { return add_module(module, profile, from_front_end, part); },
-       [&](llvm::StringRef name) { part.native_functions.emplace_back(name); }}));
+  Result<void> status =
+      Error{ErrorCode::Malformed, "LLVM crashed on this file, which may be damaged",
+            file.getBufferIdentifier().str()};
+  llvm::CrashRecoveryContext().RunSafely([&] {
+    status = visit_modules(
+        file,
+        {[&](llvm::Module &module) { return add_module(module, profile, from_front_end, part); },
+         [&](llvm::StringRef name) { part.native_functions.emplace_back(name); }});
+  });
+  SPROF_CHECK(status);
   return part;
 }
 
@@ -199,7 +206,7 @@ Result<void> run_jobs(const std::vector<Job> &jobs, unsigned threads, Linker &li
     done.push_back(threads > 1 ? pool.async(run) : std::async(std::launch::deferred, run).share());
   }
   for (size_t i = 0; i < jobs.size(); i++) {
-    done[i].wait();
+    done[i].get();
     given_up = !parts[i].ok();
     SPROF_TRY(Part part, std::move(parts[i]));
     linker.add(std::move(part));

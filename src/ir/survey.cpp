@@ -43,22 +43,26 @@ Survey survey(const llvm::Module &module) {
   size_t bodies = 0;
   size_t raw_bodies = 0;
   bool globals_optimised = false;
+  bool has_phis = false;
   for (const llvm::Function &function : module) {
     // Only GlobalOpt, which follows the loader, writes `local_unnamed_addr`.
     globals_optimised |= function.getUnnamedAddr() == llvm::GlobalValue::UnnamedAddr::Local;
     if (function.empty())
       continue;
     survey_locations(function, found);
+    has_phis |=
+        llvm::any_of(function, [](const llvm::BasicBlock &block) { return !block.phis().empty(); });
     if (!function.hasOptNone()) {
       bodies++;
       raw_bodies += keeps_variables_in_memory(function) ? 1 : 0;
     }
   }
 
-  // rustc inlines, and gives a few discriminators, before LLVM sees its IR. Against such traces a
-  // stray variable is not enough.
+  // Where passes seem to have run, a stray variable is not enough. But rustc inlines, and gives a
+  // few discriminators, before LLVM sees its IR; what it never writes is a phi.
   bool passes_left_traces = found.has_discriminators || found.has_inlined_code;
-  bool raw = passes_left_traces ? raw_bodies * 4 > bodies : raw_bodies != 0 || bodies == 0;
+  bool raw = passes_left_traces ? raw_bodies * 4 > bodies || (found.has_inlined_code && !has_phis)
+                                : raw_bodies != 0 || bodies == 0;
   if (raw && !globals_optimised && !found.has_probes)
     found.stage = Stage::FrontEnd;
   else if (globals_optimised || found.has_inlined_code)

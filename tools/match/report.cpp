@@ -2,6 +2,7 @@
 
 #include "common/json.h"
 #include "common/table.h"
+#include "sprof/search.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringExtras.h>
@@ -31,24 +32,7 @@ double share_of(uint64_t samples, const Match &found) {
   return ratio(samples, found.account.total());
 }
 
-// Template arguments make most of a long name, so the innermost go first.
-std::string shortened(const std::string &name) {
-  std::string text = name;
-  for (int kept_depth = 2; kept_depth >= 0 && text.size() > kLongestName; kept_depth--) {
-    text.clear();
-    int depth = 0;
-    for (char letter : name) {
-      bool in_operator = text.ends_with("operator") || text.ends_with("operator<");
-      if (letter == '>' && depth > 0)
-        depth--;
-      if (depth <= kept_depth)
-        text += letter;
-      if (letter == '<' && !in_operator && depth++ == kept_depth)
-        text += "...";
-    }
-  }
-  return text;
-}
+std::string short_name(Name name) { return abbreviate(display_name(name), kLongestName); }
 
 std::string section(std::string_view title, size_t shown, size_t all, const Table &table,
                     const Palette &palette) {
@@ -86,8 +70,8 @@ std::string renames_text(const Match &found, size_t top, const Palette &palette)
                {"evidence", Align::Left, Style::Dim},
                {"function", Align::Left}});
   for (const Rename &rename : llvm::ArrayRef(found.renames).take_front(top)) {
-    std::string from = shortened(display_name(found.names[rename.old_name]));
-    std::string to = "-> " + shortened(display_name(found.names[rename.new_name]));
+    std::string from = short_name(found.names[rename.old_name]);
+    std::string to = "-> " + short_name(found.names[rename.new_name]);
     if (rename.share < 1)
       to += " (gets " + percent(rename.share, 0) + ")";
     bool one_line = from.size() + to.size() < kLongestName / 2;
@@ -106,7 +90,7 @@ std::string losses_text(const Match &found, size_t top, const Palette &palette) 
   for (const Loss &loss : llvm::ArrayRef(found.losses).take_front(top))
     table.add({percent(share_of(loss.samples, found)), grouped(loss.samples),
                loss.whole_function ? "function" : "locations",
-               shortened(display_name(found.names[loss.old_name]))});
+               short_name(found.names[loss.old_name])});
   return section("Hottest losses", top, found.losses.size(), table, palette);
 }
 

@@ -5,6 +5,7 @@
 #include "sprof/ir.h"
 #include "sprof/reader.h"
 
+#include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 namespace sprof::tool {
@@ -32,7 +33,9 @@ Result<Program> describe_profiles(const std::vector<ir::FileContents> &files, co
 }
 
 Result<Program> describe_ir(const ir::Inputs &inputs, const Traits &profile, Comparison &compared) {
+  llvm::CrashRecoveryContext::Enable();
   SPROF_TRY(ir::ReadProgram read, ir::read_program(inputs, profile, threads()));
+  llvm::CrashRecoveryContext::Disable();
   for (const std::string &warning : read.warnings)
     warn(warning);
   for (const Error &failure : read.failures)
