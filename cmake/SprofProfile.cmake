@@ -72,14 +72,15 @@ function(sprof_record_profile target)
 endfunction()
 
 # Sets `profile` to a file in the build tree that holds the sum of the inputs, indexed and in the
-# compiler's format. Targets with the same inputs share it.
+# compiler's format. Targets with the same inputs share it. An empty header beside it changes with it.
 function(_sprof_merge target format)
   string(MD5 key "${format};${ARGN}")
   string(SUBSTRING ${key} 0 12 key)
   set(profile "${CMAKE_BINARY_DIR}/sprof-${key}.prof")
   if(NOT TARGET sprof-profile-${key})
-    add_custom_command(OUTPUT "${profile}" DEPENDS ${ARGN} VERBATIM
+    add_custom_command(OUTPUT "${profile}" "${profile}.h" DEPENDS ${ARGN} VERBATIM
       COMMAND "${SPROF_MERGE}" --format ${format} --compress none ${ARGN} -o "${profile}"
+      COMMAND "${CMAKE_COMMAND}" -E touch "${profile}.h"
       COMMENT "Preparing the sample profile of ${target}")
     add_custom_target(sprof-profile-${key} DEPENDS "${profile}")
   endif()
@@ -87,23 +88,14 @@ function(_sprof_merge target format)
   set(profile "${profile}" PARENT_SCOPE)
 endfunction()
 
-function(_sprof_rebuild_on_change target profile)
-  get_target_property(sources ${target} SOURCES)
-  get_target_property(folder ${target} SOURCE_DIR)
-  foreach(source IN LISTS sources)
-    get_filename_component(source "${source}" ABSOLUTE BASE_DIR "${folder}")
-    set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY OBJECT_DEPENDS "${profile}")
-  endforeach()
-endfunction()
-
 # Sets `probes` if `file` is probe-based, and has CMake run again when the file changes.
 function(_sprof_detect_probes file)
   execute_process(COMMAND "${SPROF_DUMP}" --format json "${file}"
-    OUTPUT_VARIABLE overview ERROR_VARIABLE errors RESULT_VARIABLE status)
+    OUTPUT_VARIABLE report ERROR_VARIABLE errors RESULT_VARIABLE status)
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "${errors}")
   endif()
-  string(JSON traits GET "${overview}" traits)
+  string(JSON traits GET "${report}" overview traits)
   if(traits MATCHES probe-based)
     set(probes ON PARENT_SCOPE)
   endif()
@@ -163,18 +155,19 @@ function(sprof_use_profile target)
 
   _sprof_find_compiler()
   _sprof_locate_code(${target} ${probes})
+  # Neither compiler lists a profile among an object's dependencies, and OBJECT_DEPENDS would tie
+  # every target with the same source to it, the one that is to record it too.
   if(clang)
     _sprof_merge(${target} extbinary ${inputs})
+    _sprof_compile_options(${target} "SHELL:-Xclang \"-fdepfile-entry=${profile}\"")
     set(use "-fprofile-sample-use=${profile}")
   else()
     _sprof_merge(${target} gcov ${inputs})
+    _sprof_compile_options(${target} "-include${profile}.h")
     set(use "-fauto-profile=${profile}")
   endif()
   _sprof_compile_options(${target} "${use}")
   _sprof_link_options(${target} "${use}")
-  # Deferred, so that sources which are added later count too.
-  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
-    CALL _sprof_rebuild_on_change [[${target}]] [[${profile}]])")
 
   # Any other version of clang would refuse the plugin.
   if(clang AND SPROF_PLUGIN AND NOT arg_NO_PLUGIN
