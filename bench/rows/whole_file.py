@@ -40,7 +40,7 @@ def tables(inputs: Inputs) -> list[Table]:
                   check(f"check `{largest.stem}`", largest, 20),
                   merge(f"`{largest.stem}` to text", [largest], ["--text"], 15)]
 
-    tiny = inputs.generated(functions=16)
+    tiny = inputs.generated(functions=26)
     return [
         Table("Whole files",
               "`sprof-merge` against `llvm-profdata merge --sample` with the same flags. Loading "

@@ -69,7 +69,7 @@ std::string mangled_name(Random scope, Random member) {
   std::string_view verb = member.pick(kVerbs);
   name += with_nouns(verb, 1 + member.below(2), member) + "E";
 
-  uint32_t parameters = member.percent(80) ? 1 + member.streak(42) : 0;
+  uint32_t parameters = member.percent(80) ? 1 + member.streak(54) : 0;
   for (uint32_t i = 0; i < parameters; i++) {
     std::string parameter = type(member);
     name += parameter.starts_with('N') ? "RK" + parameter : parameter;

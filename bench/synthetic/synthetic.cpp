@@ -17,7 +17,6 @@ namespace {
 enum Stream : uint8_t { FunctionNames, HelperNames, LibraryNames, AbsentNames, Bodies, Counts };
 
 constexpr uint32_t kMembersPerClass = 6;
-constexpr uint32_t kMaxDepth = 44;
 constexpr uint32_t kCallPercent = 4;
 constexpr uint32_t kMissedPercent = 10;
 
@@ -49,7 +48,6 @@ private:
     NodeId node;
     Random code;
     uint64_t heat;
-    uint32_t depth;
     Location last = {};
     uint64_t total = 0;
   };
@@ -66,8 +64,8 @@ private:
   NameId library_name(uint32_t number) const { return NameId{shape_.functions + number}; }
   bool missed() { return shape_.recording != 0 && counts_.percent(kMissedPercent); }
 
-  Body begin_body(NodeId node, NameId name, uint64_t heat, uint32_t depth) {
-    Body body{node, program_.stream(Bodies).stream(index_of(name)), heat, depth};
+  Body begin_body(NodeId node, NameId name, uint64_t heat) {
+    Body body{node, program_.stream(Bodies).stream(index_of(name)), heat};
     uint64_t checksum = body.code.next() >> 14 | 1;
     if (shape_.kind != Kind::Lines)
       builder_.set_checksum(node, checksum);
@@ -86,7 +84,7 @@ private:
   void add_line(Body &body) {
     Location location = next_location(body);
     // The lines of one block have one count, so most lines repeat their node's.
-    uint64_t count = body.code.percent(25) ? 0 : body.heat;
+    uint64_t count = body.code.percent(30) ? 0 : body.heat;
     if (body.code.percent(30))
       count = count * counts_.below(200) / 100;
     builder_.add_line(body.node, location, count);
@@ -101,15 +99,16 @@ private:
   void add_inlinee(Body &parent, NameId callee) {
     Location site = next_location(parent);
     bool cold = parent.code.percent(20);
-    if (parent.depth == kMaxDepth || missed())
+    if (missed())
       return;
     uint64_t heat = cold ? 0 : parent.heat * (50 + counts_.below(100)) / 100;
-    Body body =
-        begin_body(builder_.add_inlinee(parent.node, site, callee), callee, heat, parent.depth + 1);
+    Body body = begin_body(builder_.add_inlinee(parent.node, site, callee), callee, heat);
     for (uint32_t lines = 1 + body.code.streak(41); lines > 0; lines--)
       add_line(body);
-    for (uint32_t inlinees = body.code.streak(39); inlinees > 0; inlinees--)
-      add_inlinee(body, library_name(body.code.skewed_below(library_size_)));
+    // A library function inlines only those before it, so there are no cycles.
+    uint32_t choices = std::min(index_of(callee) - shape_.functions, library_size_);
+    for (uint32_t inlinees = choices ? body.code.streak(39) : 0; inlinees > 0; inlinees--)
+      add_inlinee(body, library_name(body.code.below(choices)));
     builder_.add_total(body.node, body.total);
     parent.total += body.total;
   }
@@ -118,7 +117,7 @@ private:
     NameId name{number};
     builder_.start(name);
     counts_ = program_.stream(Counts).stream(shape_.recording).stream(number);
-    Body body = begin_body(NodeId::Root, name, 0, 0);
+    Body body = begin_body(NodeId::Root, name, 0);
     uint64_t magnitude = uint64_t{2} << body.code.skewed_below(24);
     body.heat = magnitude + counts_.next() % magnitude;
 
@@ -129,7 +128,7 @@ private:
       for (uint32_t lines = body.code.streak(75); lines > 0; lines--)
         add_line(body);
       add_inlinee(body, new_name(HelperNames, helpers_++));
-      for (uint32_t inlinees = body.code.streak(56); inlinees > 0; inlinees--)
+      for (uint32_t inlinees = body.code.streak(64); inlinees > 0; inlinees--)
         add_inlinee(body, library_name(body.code.skewed_below(library_size_)));
     }
     // No library function goes unused.

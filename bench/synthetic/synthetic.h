@@ -1,5 +1,5 @@
 // Seeded profiles of an imaginary C++ program, shaped like Android's: per function about 5.5 names,
-// 28 inlinees and 60 lines, half of them with no samples, and a call on one line in 25.
+// 30 inlinees and 65 lines, half of them with no samples and a few with a call.
 #pragma once
 
 #include "sprof/profile.h"
