@@ -98,6 +98,7 @@ struct FunctionData {
 
 } // namespace detail
 
+class Function;
 class NodeRange;
 
 /// A function's body, or one inlined copy of a callee.
@@ -115,6 +116,8 @@ public:
   uint32_t attributes() const { return extra() ? extra()->attributes : 0; }
   /// The position in Function::nodes(), for arrays kept beside a function.
   uint32_t index() const { return index_; }
+  /// The function that this node is part of.
+  Function function() const;
 
   /// Sorted by location, without repeats.
   std::span<const Line> lines() const {
@@ -262,5 +265,7 @@ private:
 
   const detail::FunctionData *data_;
 };
+
+inline Function Node::function() const { return Function(function_); }
 
 } // namespace sprof

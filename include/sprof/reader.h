@@ -28,7 +28,7 @@ struct ReadOptions {
   /// Leaves out functions that are marked as flat, as a compiler does after a ThinLTO link.
   bool skip_flat = false;
   Limits limits = {};
-  /// For work done while opening: parsing text, and inflating sections.
+  /// For parsing text and inflating while opening, and for load_module() and extract().
   unsigned threads = 1;
 };
 

@@ -72,26 +72,20 @@ std::optional<Row> PackedTable::Walker::row(uint64_t number) {
   if (number >= table_.rows_)
     return std::nullopt;
   uint64_t block = static_cast<uint32_t>(number) / table_.rows_per_block_;
-  checked_ &= block == block_;
-  block_ = block;
-  const char *bytes = index_.data() + offset();
-  size_t size = table_.block_bytes(block);
-  checked_ = checked_ || checksum32({bytes, size}, static_cast<uint32_t>(offset())) ==
-                             load<uint32_t>(bytes + size);
-  if (!checked_)
-    return std::nullopt;
-
-  // A value is read from the 8 bytes that end with its last, since the header lies before the first
-  // table and nothing need lie after the last.
-  Row row = {};
-  uint64_t end_bit = (number - block * table_.rows_per_block_) * table_.row_bits_;
-  for (size_t column = 0; column < kMaxColumns; column++) {
-    if (unsigned width = table_.widths_[column]; width != 0) {
-      end_bit += width;
-      auto word = load<uint64_t>(bytes + (end_bit + 7) / 8 - sizeof(uint64_t));
-      row[column] = word << (-end_bit % 8) >> (64 - width);
-    }
+  if (!checked_ || block != block_) {
+    block_ = block;
+    size_t size = table_.block_bytes(block);
+    file_.copy(index_.substr(offset(), size + sizeof(uint32_t)), bytes_.data());
+    checked_ = checksum32({bytes_.data(), size}, static_cast<uint32_t>(offset())) ==
+               load<uint32_t>(&bytes_[size]);
+    if (!checked_)
+      return std::nullopt;
   }
+  Row row = {};
+  uint64_t bit = (number - block * table_.rows_per_block_) * table_.row_bits_;
+  for (size_t column = 0; column < kMaxColumns; bit += table_.widths_[column++])
+    row[column] =
+        load<uint64_t>(&bytes_[bit / 8]) >> bit % 8 & ((uint64_t{1} << table_.widths_[column]) - 1);
   return row;
 }
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "support/bytes.h"
+#include "support/input_file.h"
 
 #include <array>
 #include <cstdint>
@@ -22,6 +23,7 @@ using Row = std::array<uint64_t, kMaxColumns>;
 
 class PackedTable {
 public:
+  static constexpr uint32_t kBlockBits = 252 * 8;
   static constexpr unsigned kMaxWidth = 56;
   using Widths = std::array<uint8_t, kMaxColumns>;
 
@@ -40,7 +42,9 @@ public:
   /// Reads rows of one table, checking each block once while the rows stay in it.
   class Walker {
   public:
-    Walker(const PackedTable &table, std::string_view index) : table_(table), index_(index) {}
+    /// `index` lies in `file`.
+    Walker(const PackedTable &table, const InputFile &file, std::string_view index)
+        : table_(table), file_(file), index_(index) {}
 
     /// Empty if there is no such row or its block is damaged.
     std::optional<Row> row(uint64_t number);
@@ -49,14 +53,15 @@ public:
 
   private:
     const PackedTable &table_;
+    const InputFile &file_;
     std::string_view index_;
     uint64_t block_ = 0;
     bool checked_ = false;
+    /// The block and its checksum, with room to load 8 bytes from anywhere in it.
+    std::array<char, kBlockBits / 8 + sizeof(uint64_t)> bytes_ = {};
   };
 
 private:
-  static constexpr uint32_t kBlockBits = 252 * 8;
-
   uint64_t block_offset(uint64_t block) const;
   /// Without the checksum.
   size_t block_bytes(uint64_t block) const;

@@ -9,35 +9,6 @@ using detail::Draft;
 
 uint32_t index_of(NodeId node) { return static_cast<uint32_t>(node); }
 
-bool last_node_has_lines(const Draft &draft) {
-  return draft.lines.size() > draft.nodes.back().first_line;
-}
-
-void append_targets(Draft &draft, Buffer<Target> &array, size_t node_first,
-                    std::span<const Target> targets, const NameMapper &rename) {
-  size_t first = array.size();
-  for (Target target : targets)
-    array.push_back({target.location, rename ? rename(target.name) : target.name, target.count});
-  if (rename && targets.size() > 1)
-    draft.sort_targets(array, first);
-  if (first > node_first)
-    draft.sorted &= std::pair(array[first - 1].location, array[first - 1].name) <
-                    std::pair(array[first].location, array[first].name);
-}
-
-// These two add to the last node.
-void append_calls(Draft &draft, std::span<const Target> calls, const NameMapper &rename) {
-  if (!calls.empty())
-    append_targets(draft, draft.targets, draft.nodes.back().first_target, calls, rename);
-}
-
-void append_vtables(Draft &draft, std::span<const Target> vtables, const NameMapper &rename) {
-  if (!vtables.empty())
-    append_targets(draft, draft.vtables,
-                   draft.extra(static_cast<uint32_t>(draft.nodes.size() - 1)).first_vtable, vtables,
-                   rename);
-}
-
 // Whether a new inlinee would come next in preorder: its parent is the last node, or the parent's
 // latest inlinee is still open and sorts before it.
 bool comes_next(const Draft &draft, uint32_t parent, Location site, NameId callee) {
@@ -76,7 +47,7 @@ void FunctionBuilder::add_total(NodeId node, uint64_t count) {
 void FunctionBuilder::add_line(NodeId node, Location location, uint64_t count) {
   Draft &draft = *draft_;
   draft.continue_node(index_of(node));
-  if (last_node_has_lines(draft)) {
+  if (draft.lines.size() > draft.nodes.back().first_line) {
     Line &last = draft.lines.back();
     if (last.location == location) {
       last.count = draft.sum(last.count, count);
@@ -90,13 +61,13 @@ void FunctionBuilder::add_line(NodeId node, Location location, uint64_t count) {
 void FunctionBuilder::add_target(NodeId node, Location location, NameId callee, uint64_t count) {
   add_line(node, location, 0);
   Target target = {location, callee, count};
-  append_calls(*draft_, {&target, 1}, {});
+  draft_->append_targets(draft_->targets, draft_->nodes.back().first_target, {&target, 1}, {});
 }
 
 void FunctionBuilder::add_vtable(NodeId node, Location location, NameId vtable, uint64_t count) {
   draft_->continue_node(index_of(node));
   Target target = {location, vtable, count};
-  append_vtables(*draft_, {&target, 1}, {});
+  draft_->append_targets(draft_->vtables, draft_->last_extra().first_vtable, {&target, 1}, {});
 }
 
 NodeId FunctionBuilder::add_inlinee(NodeId parent, Location site, NameId callee) {
@@ -115,23 +86,11 @@ void FunctionBuilder::add_attributes(NodeId node, uint32_t attributes) {
 }
 
 void FunctionBuilder::add_body(NodeId node, Node from, const NameMapper &rename) {
-  Draft &draft = *draft_;
-  draft.continue_node(index_of(node));
-  add_total(node, from.total());
-  set_checksum(node, from.checksum());
-  add_attributes(node, from.attributes());
-  if (last_node_has_lines(draft) && !from.lines().empty())
-    draft.sorted &= draft.lines.back().location < from.lines()[0].location;
-  draft.lines.append(from.lines());
-  append_calls(draft, from.targets(), rename);
-  append_vtables(draft, from.vtables(), rename);
+  draft_->append_body(index_of(node), from, rename);
 }
 
 void FunctionBuilder::add_tree(NodeId node, Node from, const NameMapper &rename) {
-  add_body(node, from, rename);
-  for (Node inlinee : from.inlinees())
-    add_tree(add_inlinee(node, inlinee.site(), rename ? rename(inlinee.name()) : inlinee.name()),
-             inlinee, rename);
+  draft_->append_tree(index_of(node), from, rename);
 }
 
 void FunctionBuilder::start_copy(Function from, const NameMapper &rename) {

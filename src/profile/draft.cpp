@@ -6,13 +6,8 @@
 namespace sprof::detail {
 namespace {
 
-uint64_t key_of(const Line &line) { return line.location.key(); }
-std::pair<uint64_t, NameId> key_of(const Target &target) {
-  return {target.location.key(), target.name};
-}
-
 template <class T> void sort_by_key(T *begin, T *end) {
-  std::sort(begin, end, [](const T &a, const T &b) { return key_of(a) < key_of(b); });
+  std::sort(begin, end, [](const T &a, const T &b) { return sort_key(a) < sort_key(b); });
 }
 
 // The entry that ends the last node's ranges lies just past the arrays, so more nodes can follow.
@@ -120,7 +115,7 @@ private:
     T *kept = array.begin() + first;
     sort_by_key(kept, array.end());
     for (const T *item = kept + 1; item != array.end(); item++) {
-      if (key_of(*item) == key_of(*kept))
+      if (sort_key(*item) == sort_key(*kept))
         kept->count = in_.sum(kept->count, item->count);
       else
         *++kept = *item;
@@ -136,7 +131,7 @@ private:
 void Draft::sort_targets(Buffer<Target> &array, size_t first) {
   sort_by_key(array.begin() + first, array.end());
   for (size_t i = first + 1; i < array.size(); i++)
-    sorted &= key_of(array[i - 1]) != key_of(array[i]);
+    sorted &= sort_key(array[i - 1]) != sort_key(array[i]);
 }
 
 void Draft::close() {

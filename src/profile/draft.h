@@ -3,7 +3,16 @@
 #include "sprof/builder.h"
 #include "support/buffer.h"
 
-#include <limits>
+#include <utility>
+
+namespace sprof {
+
+inline uint64_t sort_key(const Line &line) { return line.location.key(); }
+inline std::pair<uint64_t, NameId> sort_key(const Target &target) {
+  return {target.location.key(), target.name};
+}
+
+} // namespace sprof
 
 namespace sprof::detail {
 
@@ -33,10 +42,7 @@ struct FunctionArrays {
     return extras[node];
   }
 
-  void push_vtable(const Target &vtable) {
-    extra(static_cast<uint32_t>(nodes.size() - 1));
-    vtables.push_back(vtable);
-  }
+  NodeExtra &last_extra() { return extra(static_cast<uint32_t>(nodes.size() - 1)); }
 };
 
 /// A function being built. Everything is appended; as long as it arrives in the model's order the
@@ -70,11 +76,19 @@ struct Draft : FunctionArrays {
   /// Sorts the targets from `first` on, which lie at one location or are in location order.
   void sort_targets(Buffer<Target> &array, size_t first);
 
+  /// Appends to the last node, whose own entries in `array` start at `node_first`.
+  void append_targets(Buffer<Target> &array, size_t node_first, std::span<const Target> from,
+                      const NameMapper &rename);
+  /// See FunctionBuilder::add_body() and add_tree().
+  void append_body(uint32_t node, Node from, const NameMapper &rename);
+  void append_tree(uint32_t node, Node from, const NameMapper &rename);
+
   Function finish();
 
 private:
   class Sorter;
 
+  void link_copied_nodes(uint32_t root, uint32_t first);
   void close();
 
   FunctionData view_ = {};

@@ -3,8 +3,8 @@
 // separate functions, and finish() chooses among them.
 #include "sprof/merge.h"
 
-#include "profile/draft.h"
 #include "profile/stored_function.h"
+#include "profile/sum.h"
 #include "support/id_table.h"
 #include "support/parallel.h"
 
@@ -151,11 +151,16 @@ struct Merger::Impl {
     std::mutex mutex = {};
   };
 
+  struct Worker {
+    FunctionBuilder input;
+    detail::Draft sum;
+  };
+
   MergeOptions options;
   Profile profile;
   bool has_input = false;
   bool has_functions = false;
-  std::vector<FunctionBuilder> builders;
+  std::deque<PerWorker<Worker>> workers;
 
   std::mutex slots_mutex;
   std::deque<Slot> slots;
@@ -207,18 +212,14 @@ struct Merger::Impl {
     return {};
   }
 
-  void add_function(FunctionBuilder &builder, Function function, const NameMapper &rename,
-                    Weight weight) {
-    builder.start_copy(function, rename);
+  void add_function(Worker &worker, Function function, const NameMapper &rename, Weight weight) {
+    worker.input.start_copy(function, rename);
     if (weight.numerator != weight.denominator)
-      scale(builder.draft(), weight);
-    Slot &slot = slot_for(builder.draft(), function.root().checksum());
+      scale(worker.input.draft(), weight);
+    Slot &slot = slot_for(worker.input.draft(), function.root().checksum());
+    Function part = worker.input.finish();
     std::scoped_lock lock(slot.mutex);
-    if (slot.sum)
-      builder.add(*slot.sum);
-    Function sum = builder.finish();
-    slot.sum = {};
-    slot.sum = OwnedFunction(sum);
+    slot.sum.assign(slot.sum ? sum_functions(*slot.sum, part, worker.sum) : part);
   }
 };
 
@@ -243,14 +244,16 @@ Result<void> Merger::add(const Source &source, Weight weight) {
 
   std::vector<NameId> ids = impl_->profile.names().intern_all(source.names());
   NameMapper rename = [&](NameId id) { return ids[index_of(id)]; };
-  while (impl_->builders.size() < worker_count(source.function_count(), options.threads))
-    impl_->builders.emplace_back().draft().keep_versions = true;
+  while (impl_->workers.size() < worker_count(source.function_count(), options.threads)) {
+    Impl::Worker &worker = impl_->workers.emplace_back();
+    worker.input.draft().keep_versions = worker.sum.keep_versions = true;
+  }
   return for_each_function(
       source, options.threads, [&](Function function, FunctionIndex, unsigned worker) {
         if (options.shard_count == 1 ||
             static_cast<uint64_t>(source.names()[function.name()].guid()) % options.shard_count ==
                 options.shard)
-          impl_->add_function(impl_->builders[worker], function, rename, weight);
+          impl_->add_function(impl_->workers[worker], function, rename, weight);
         return Result<void>();
       });
 }
@@ -277,9 +280,10 @@ Merged Merger::finish() && {
     profile.traits().md5_names |= !profile.names()[NameId{id}].has_text();
 
   std::vector<ChecksumClash> clashes = chooser.clashes();
-  return {
-      std::move(profile), std::move(clashes),
-      std::ranges::any_of(impl_->builders, [](FunctionBuilder &b) { return b.draft().saturated; })};
+  return {std::move(profile), std::move(clashes),
+          std::ranges::any_of(impl_->workers, [](Impl::Worker &worker) {
+            return worker.input.draft().saturated || worker.sum.saturated;
+          })};
 }
 
 } // namespace sprof

@@ -59,10 +59,9 @@ struct NameTable::Impl {
     if (has_bare_guids)
       if (uint32_t same = intern_guid(guid_of(text)); !names[same].has_text())
         id = same;
-    char *copy = texts.allocate(text.size());
-    text.copy(copy, text.size());
+
     names.resize(std::max<size_t>(names.size(), id + 1));
-    names[id] = std::string_view(copy, text.size());
+    names[id] = texts.keep(text);
     return by_text.insert(hash, id, [](uint32_t) { return false; });
   }
 

@@ -16,7 +16,12 @@ struct SortItem {
   uint32_t position;
   uint32_t key_bytes; ///< How many of the key's 8 bytes the name has.
 
-  auto order() const { return std::pair(key, key_bytes); }
+  friend bool operator==(const SortItem &a, const SortItem &b) {
+    return a.key == b.key && a.key_bytes == b.key_bytes;
+  }
+  friend bool operator<(const SortItem &a, const SortItem &b) {
+    return a.key != b.key ? a.key < b.key : a.key_bytes < b.key_bytes;
+  }
 };
 
 /// Items whose names agree in their first `depth` bytes.
@@ -40,11 +45,11 @@ bool refine(std::span<const Name> names, Run run, std::vector<Run> &pending) {
     item.key = __builtin_bswap64(bytes);
     item.key_bytes = static_cast<uint32_t>(rest.size());
   }
-  if (!std::ranges::is_sorted(items, {}, &SortItem::order))
-    std::ranges::sort(items, {}, &SortItem::order);
+  if (!std::is_sorted(items.begin(), items.end()))
+    std::sort(items.begin(), items.end());
   bool repeats = false;
   for (size_t begin = 0, end = 0; begin < items.size(); begin = end) {
-    while (end < items.size() && items[end].order() == items[begin].order())
+    while (end < items.size() && items[end] == items[begin])
       end++;
     if (end - begin > 1 && items[begin].key_bytes == sizeof(uint64_t))
       pending.push_back({items.subspan(begin, end - begin), depth + sizeof(uint64_t)});
@@ -86,7 +91,7 @@ std::string_view canonical_name(std::string_view ir_name, SuffixPolicy policy,
                                 bool keep_unique_suffix) {
   if (policy == SuffixPolicy::All)
     return ir_name.substr(0, ir_name.find('.'));
-  if (policy == SuffixPolicy::None)
+  if (policy == SuffixPolicy::None || ir_name.find('.') == std::string_view::npos)
     return ir_name;
   for (std::string_view suffix : {std::string_view(".llvm."), {".part."}, kUniqueSuffix}) {
     std::string_view to_last_dot = ir_name.substr(0, ir_name.rfind('.') + 1);
@@ -108,8 +113,8 @@ SortedNames sort_positions(std::span<const Name> names, unsigned threads) {
   for (uint32_t position : sorted.positions)
     if (!names[position].has_text())
       items.push_back({static_cast<uint64_t>(names[position].guid()), position, 0});
-  std::ranges::sort(items, {}, &SortItem::key);
-  sorted.has_repeats = std::ranges::adjacent_find(items, {}, &SortItem::key) != items.end();
+  std::sort(items.begin(), items.end());
+  sorted.has_repeats = std::adjacent_find(items.begin(), items.end()) != items.end();
   size_t guid_count = items.size();
   for (uint32_t position : sorted.positions)
     if (names[position].has_text())

@@ -20,8 +20,14 @@ namespace detail {
 class OwnedFunction {
 public:
   OwnedFunction() = default;
-  explicit OwnedFunction(Function function)
-      : block_(std::make_unique_for_overwrite<char[]>(stored_size(function))) {
+  explicit OwnedFunction(Function function) { assign(function); }
+
+  /// `function` must not be this one.
+  void assign(Function function) {
+    if (size_t size = stored_size(function); !block_ || size != stored_size(**this)) {
+      block_.reset();
+      block_ = std::make_unique_for_overwrite<char[]>(size);
+    }
     store_function(function, block_.get());
   }
 

@@ -102,7 +102,8 @@ public:
     bool found = false;
     SPROF_CHECK(
         index_->search(format::kSymbolBuckets, wanted.guid(), [&](uint64_t offset) -> Result<void> {
-          SPROF_TRY(std::string_view symbol, list.bytes().string_at(offset));
+          Bytes scratch;
+          SPROF_TRY(std::string_view symbol, list.bytes().string_at(offset, 0, scratch));
           found |= Name(symbol) == wanted;
           return {};
         }));
@@ -214,14 +215,13 @@ private:
     callers.clear();
     if (!traits.context_sensitive)
       return {};
-    SPROF_TRY(std::string_view bytes, file_.contexts->read(place.context));
-    Fault fault;
-    Cursor in(bytes, fault);
-    decode_context(in, file_.grammar, callers);
-    if (!in.at_end() || callers.back().name != NameId{place.name})
-      in.fail(bytes.data(), "the context that the index describes");
-    callers.pop_back();
-    return file_.contexts->status(fault);
+    return file_.contexts->decode(place.context, [&](std::string_view bytes, Fault &fault) {
+      Cursor in(bytes, fault);
+      decode_context(in, file_.grammar, callers);
+      if (!in.at_end() || callers.back().name != NameId{place.name})
+        in.fail(bytes.data(), "the context that the index describes");
+      callers.pop_back();
+    });
   }
 
   uint32_t key_in(const RecordPlace &place) const {
@@ -229,31 +229,30 @@ private:
   }
 
   Result<void> add_record(const RecordPlace &place, detail::Draft &draft) const {
-    const SectionBytes &section = file_.sections[place.section];
-    SPROF_TRY(std::string_view bytes, section.read(place.record));
-    Fault fault;
-    Decoded decoded =
-        decode_record(bytes, file_.grammar, file_.part_at(place.section)->composite, draft, fault);
-    records_decoded.fetch_add(1, std::memory_order_relaxed);
-    if (decoded.skipped_blocks)
-      skipped_blocks_ = true;
-    if (!fault && decoded.key != key_in(place))
-      fault = {bytes.data(), "the record of the function whose offset points here"};
-    if (!fault && decoded.size != bytes.size())
-      fault = {bytes.data() + decoded.size, "a record that the offset table lists"};
-    return section.status(fault);
+    return file_.sections[place.section].decode(
+        place.record, [&](std::string_view bytes, Fault &fault) {
+          Decoded decoded = decode_record(bytes, file_.grammar,
+                                          file_.part_at(place.section)->composite, draft, fault);
+          records_decoded.fetch_add(1, std::memory_order_relaxed);
+          if (decoded.skipped_blocks)
+            skipped_blocks_ = true;
+          if (!fault && decoded.key != key_in(place))
+            fault = {bytes.data(), "the record of the function whose offset points here"};
+          if (!fault && decoded.size != bytes.size())
+            fault = {bytes.data() + decoded.size, "a record that the offset table lists"};
+        });
   }
 
   Result<void> add_metadata(const RecordPlace &place, bool from_directory,
                             detail::Draft &draft) const {
     if (place.metadata.size == 0)
       return {};
-    SPROF_TRY(std::string_view bytes, file_.metadata->read(place.metadata));
-    Fault fault;
-    Decoded decoded = apply_metadata(bytes, file_.grammar, draft, fault);
-    if (!fault && !from_directory && (decoded.key != key_in(place) || decoded.size != bytes.size()))
-      fault = {bytes.data(), "the metadata that the index describes"};
-    return file_.metadata->status(fault);
+    return file_.metadata->decode(place.metadata, [&](std::string_view bytes, Fault &fault) {
+      Decoded decoded = apply_metadata(bytes, file_.grammar, draft, fault);
+      if (!fault && !from_directory &&
+          (decoded.key != key_in(place) || decoded.size != bytes.size()))
+        fault = {bytes.data(), "the metadata that the index describes"};
+    });
   }
 
   Result<void> check_index(unsigned threads) const {

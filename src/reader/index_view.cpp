@@ -9,7 +9,10 @@ IndexView::IndexView(const SectionBytes &section, uint32_t tie)
     : section_(section), state_(read_header(tie)) {}
 
 IndexView::State IndexView::read_header(uint32_t tie) {
-  std::string_view bytes = section_.stored();
+  std::array<char, format::kIndexHeaderBytes> header = {};
+  std::string_view stored = section_.stored().substr(0, header.size());
+  section_.file().copy(stored, header.data());
+  std::string_view bytes(header.data(), stored.size());
   Fault fault;
   Cursor in(bytes, fault);
   if (in.u32("a version") > format::kIndexVersion)
@@ -27,7 +30,7 @@ IndexView::State IndexView::read_header(uint32_t tie) {
     offset = table.end();
   }
   uint32_t checksum = checksum32({bytes.data(), in.position()});
-  if (in.u32("a checksum") != checksum || fault || offset != bytes.size() ||
+  if (in.u32("a checksum") != checksum || fault || offset != section_.stored().size() ||
       nested_functions_ > function_count())
     return State::Damaged;
   return stored_tie == tie ? State::Usable : State::LeftOver;
@@ -41,14 +44,14 @@ Result<Row> IndexView::row(PackedTable::Walker &walker, uint64_t number) const {
 }
 
 Result<Row> IndexView::row(format::IndexTable table, uint64_t number) const {
-  PackedTable::Walker walker(tables_[table], section_.stored());
+  PackedTable::Walker walker(tables_[table], section_.file(), section_.stored());
   return row(walker, number);
 }
 
 Result<void> IndexView::search(format::IndexTable buckets, Guid guid,
                                const std::function<Result<void>(uint64_t)> &candidate) const {
-  PackedTable::Walker starts(tables_[buckets], section_.stored());
-  PackedTable::Walker entries(tables_[buckets + 1], section_.stored());
+  PackedTable::Walker starts(tables_[buckets], section_.file(), section_.stored());
+  PackedTable::Walker entries(tables_[buckets + 1], section_.file(), section_.stored());
   uint64_t bucket = format::bucket_of(guid, tables_[buckets].rows() - 1);
   SPROF_TRY(Row begin, row(starts, bucket));
   SPROF_TRY(Row end, row(starts, bucket + 1));

@@ -4,43 +4,39 @@
 #include "support/hash.h"
 #include "support/md5.h"
 
+#include <array>
+
 namespace sprof {
 namespace {
 
-constexpr size_t kLookAhead = 16;
+// Items are taken in batches, a step at a time, so that their cache misses overlap.
+constexpr uint32_t kBatch = 64;
 
 uint64_t hash_of(Name name) { return hash_bytes(name.text()); }
 uint64_t hash_of(Guid guid) { return hash_number(static_cast<uint64_t>(guid)); }
 
 } // namespace
 
-template <class Key> void NameFinder::Table::build(const std::vector<Key> &keys) {
-  std::vector<uint32_t> hashes(keys.size());
-  for (size_t item = 0; item < keys.size(); item++) {
-    if constexpr (std::is_same_v<Key, Name>)
-      prefetch_text(keys[std::min(item + kLookAhead, keys.size() - 1)]);
-    hashes[item] = static_cast<uint32_t>(hash_of(keys[item]));
-  }
-  firsts.reserve(keys.size());
+template <class Hash, class Equal>
+void NameFinder::Table::build(uint32_t count, Hash hash_of, Equal equal) {
+  firsts.reserve(count);
   std::vector<uint32_t> last;
-  for (uint32_t item = 0; item < keys.size(); item++) {
-    firsts.prefetch(hashes[std::min(item + kLookAhead, keys.size() - 1)]);
-    uint32_t first = firsts.insert(hashes[item], item,
-                                   [&](uint32_t other) { return keys[other] == keys[item]; });
-    if (first != item) {
-      next.resize(keys.size());
-      last.resize(keys.size());
-      next[last[first] != 0 ? last[first] : first] = item;
-      last[first] = item;
+  std::array<uint64_t, kBatch> hashes = {};
+  for (uint32_t begin = 0; begin < count; begin += kBatch) {
+    uint32_t end = std::min(count, begin + kBatch);
+    for (uint32_t item = begin; item < end; item++)
+      firsts.prefetch(hashes[item - begin] = hash_of(item));
+    for (uint32_t item = begin; item < end; item++) {
+      uint32_t first = firsts.insert(hashes[item - begin], item,
+                                     [&](uint32_t other) { return equal(other, item); });
+      if (first != item) {
+        next.resize(count);
+        last.resize(count);
+        next[last[first] != 0 ? last[first] : first] = item;
+        last[first] = item;
+      }
     }
   }
-}
-
-std::vector<Name> NameFinder::all_names() const {
-  std::vector<Name> names(count_());
-  for (uint32_t item = 0; item < names.size(); item++)
-    names[item] = name_of_(item);
-  return names;
 }
 
 std::pair<std::optional<uint32_t>, const NameFinder::Table *> NameFinder::search(Name name) const {
@@ -48,7 +44,17 @@ std::pair<std::optional<uint32_t>, const NameFinder::Table *> NameFinder::search
     return {};
   if (name.has_text() && !mixed_ && name_of_(0).has_text()) {
     (void)by_text_.built.run([&] {
-      by_text_.build(all_names());
+      std::array<Name, kBatch> batch;
+      uint32_t count = count_();
+      by_text_.build(
+          count,
+          [&](uint32_t item) {
+            if (item % kBatch == 0)
+              for (uint32_t i = 0; i < std::min(kBatch, count - item); i++)
+                prefetch_text(batch[i] = name_of_(item + i));
+            return hash_of(batch[item % kBatch]);
+          },
+          [&](uint32_t a, uint32_t b) { return name_of_(a) == name_of_(b); });
       return Result<void>();
     });
     return {
@@ -56,9 +62,11 @@ std::pair<std::optional<uint32_t>, const NameFinder::Table *> NameFinder::search
         &by_text_};
   }
   (void)by_guid_.built.run([&] {
-    guids_.resize(count_());
-    hash_names(all_names(), guids_.data());
-    by_guid_.build(guids_);
+    guids_ =
+        hash_names(count_(), [&](size_t item) { return name_of_(static_cast<uint32_t>(item)); }, 1);
+    by_guid_.build(
+        count_(), [&](uint32_t item) { return hash_of(guids_[item]); },
+        [&](uint32_t a, uint32_t b) { return guids_[a] == guids_[b]; });
     return Result<void>();
   });
   Guid guid = name.guid();

@@ -38,11 +38,10 @@ private:
     std::optional<uint32_t> after(uint32_t item) const {
       return next.empty() || next[item] == 0 ? std::nullopt : std::optional(next[item]);
     }
-    template <class Key> void build(const std::vector<Key> &keys);
+    template <class Hash, class Equal> void build(uint32_t count, Hash hash_of, Equal equal);
   };
 
   std::pair<std::optional<uint32_t>, const Table *> search(Name name) const;
-  std::vector<Name> all_names() const;
 
   std::function<uint32_t()> count_;
   std::function<Name(uint32_t)> name_of_;

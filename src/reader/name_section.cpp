@@ -1,6 +1,7 @@
 #include "reader/name_section.h"
 
 #include "reader/store.h"
+#include "support/hash.h"
 #include "support/md5.h"
 #include "support/scan.h"
 
@@ -17,14 +18,14 @@ Result<void> NameSection::open(const IndexView *index) {
   uint64_t count = form_ == Form::BareGuids ? bytes_.size() / sizeof(Guid) : 0;
   uint64_t start = first_;
   if (form_ != Form::BareGuids && form_ != Form::BareStrings && bytes_.size() != 0) {
-    SPROF_TRY(std::string_view head,
-              bytes_.read({first_, std::min<uint64_t>(bytes_.size() - first_, 4 * kMaxUlebBytes)}));
-    Fault fault;
-    Cursor in(head, fault);
-    for (size_t span = 0; span < (form_ == Form::EytzingerGuids ? 3 : 1); span++)
-      count += spans_[span] = in.index(uint64_t{1} << 31, "the number of names");
-    SPROF_CHECK(bytes_.status(fault));
-    first_ = bytes_.offset_of(in.position());
+    SPROF_CHECK(bytes_.decode(
+        {first_, std::min<uint64_t>(bytes_.size() - first_, 4 * kMaxUlebBytes)},
+        [&](std::string_view head, Fault &fault) {
+          Cursor in(head, fault);
+          for (size_t span = 0; span < (form_ == Form::EytzingerGuids ? 3 : 1); span++)
+            count += spans_[span] = in.index(uint64_t{1} << 31, "the number of names");
+          first_ += head.size() - in.remaining();
+        }));
   }
   uint64_t least_bytes = has_text() || form_ == Form::VariableGuids ? 1 : sizeof(Guid);
   if (count * least_bytes > bytes_.size() - first_ || count >> 31 != 0)
@@ -79,19 +80,24 @@ Result<void> NameSection::scan(unsigned threads) const {
   });
 }
 
-Name NameSection::scanned_name(uint32_t id) const {
-  if (has_text())
-    return std::string_view(base_ + starts_[id], starts_[id + 1] - starts_[id] - 1);
-  if (form_ == Form::VariableGuids)
-    return Guid{starts_[id]};
-  return load<Guid>(base_ + first_ + id * sizeof(Guid));
-}
-
-Name NameSection::operator[](NameId id) const {
-  if (scanned())
-    return scanned_name(index_of(id));
+Name NameSection::fetch_or_empty(NameId id) const {
   Result<Name> name = fetch(id);
   return name ? *name : Name();
+}
+
+Result<Name> NameSection::read_name(uint32_t id, Bytes &scratch) const {
+  if (!has_text()) {
+    SPROF_TRY(std::string_view guid,
+              bytes_.read({first_ + id * sizeof(Guid), sizeof(Guid)}, scratch));
+    return Name(load<Guid>(guid.data()));
+  }
+  SPROF_TRY(format::Row start, index_->row(format::kNameStarts, id / format::kNamesPerStart));
+  SPROF_TRY(std::string_view text,
+            bytes_.string_at(start[0], id % format::kNamesPerStart, scratch));
+  if (text.size() > max_name_bytes_)
+    return bytes_.error(ErrorCode::LimitExceeded, start[0],
+                        std::string("expected ") + kWithinNameBytes);
+  return Name(text);
 }
 
 Result<Name> NameSection::fetch(NameId id) const {
@@ -102,15 +108,20 @@ Result<Name> NameSection::fetch(NameId id) const {
     SPROF_CHECK(scan());
     return scanned_name(number);
   }
-  if (!has_text()) {
-    SPROF_TRY(std::string_view guid, bytes_.read({first_ + number * sizeof(Guid), sizeof(Guid)}));
-    return Name(load<Guid>(guid.data()));
-  }
-  SPROF_TRY(format::Row start, index_->row(format::kNameStarts, number / format::kNamesPerStart));
-  SPROF_TRY(std::string_view text, bytes_.string_at(start[0], number % format::kNamesPerStart));
-  if (text.size() > max_name_bytes_)
-    return bytes_.error({text.data(), kWithinNameBytes, ErrorCode::LimitExceeded});
-  return Name(text);
+  auto is_wanted = [&](uint32_t at) { return fetched_[at].first == number; };
+  std::unique_lock lock(fetched_mutex_);
+  if (std::optional<uint32_t> at = fetched_by_id_.find(hash_number(number), is_wanted))
+    return fetched_[*at].second;
+
+  lock.unlock();
+  Bytes scratch;
+  SPROF_TRY(Name name, read_name(number, scratch));
+  lock.lock();
+  if (name.has_text() && !scratch.empty())
+    name = fetched_texts_.keep(name.text());
+  fetched_.emplace_back(number, name);
+  fetched_by_id_.insert(hash_number(number), static_cast<uint32_t>(fetched_.size() - 1), is_wanted);
+  return name;
 }
 
 std::optional<NameId> NameSection::find(Name name) const {

@@ -3,8 +3,10 @@
 #include "reader/index_view.h"
 #include "reader/name_finder.h"
 #include "reader/section_bytes.h"
+#include "support/arena.h"
 
 #include <array>
+#include <mutex>
 
 namespace sprof {
 
@@ -34,7 +36,9 @@ public:
 
   uint32_t size() const override { return count_; }
   /// Empty if fetch() would fail.
-  Name operator[](NameId id) const override;
+  Name operator[](NameId id) const override {
+    return scanned() ? scanned_name(index_of(id)) : fetch_or_empty(id);
+  }
   /// Needs an index or a scan.
   Result<Name> fetch(NameId id) const;
 
@@ -51,9 +55,18 @@ public:
   const SectionBytes &bytes() const { return bytes_; }
 
 private:
+  Name fetch_or_empty(NameId id) const;
   Result<void> scan_strings() const;
   Result<void> scan_guids() const;
-  Name scanned_name(uint32_t id) const;
+  Result<Name> read_name(uint32_t id, Bytes &scratch) const;
+
+  Name scanned_name(uint32_t id) const {
+    if (has_text())
+      return std::string_view(base_ + starts_[id], starts_[id + 1] - starts_[id] - 1);
+    if (form_ == Form::VariableGuids)
+      return Guid{starts_[id]};
+    return load<Guid>(base_ + first_ + id * sizeof(Guid));
+  }
 
   const SectionBytes &bytes_;
   Form form_;
@@ -63,6 +76,12 @@ private:
   uint64_t first_; ///< Where the first name lies.
   std::array<uint32_t, 3> spans_ = {};
   NameFinder finder_;
+
+  // The names that were fetched before any scan.
+  mutable std::mutex fetched_mutex_;
+  mutable std::vector<std::pair<uint32_t, Name>> fetched_;
+  mutable IdTable fetched_by_id_;
+  mutable Arena fetched_texts_;
 
   Once scanned_;
   mutable uint32_t count_ = 0;

@@ -35,10 +35,12 @@ struct Reader::Impl {
   Pages cache;
   std::mutex loading;
   std::deque<PerWorker<Loader>> loaders{1};
+  unsigned threads = 1;
 
   static Result<Reader> open(InputFile input, const ReadOptions &options) {
     auto impl = std::make_unique<Impl>(std::move(input));
     SPROF_TRY(impl->store, open_store(impl->file, options));
+    impl->threads = options.threads;
     impl->cache = Pages(impl->store->function_count() * sizeof(void *));
     return Reader(std::move(impl));
   }
@@ -53,6 +55,33 @@ struct Reader::Impl {
       return {};
     return Error{ErrorCode::InvalidArgument,
                  "there is no function number " + std::to_string(index_of(index)), file.name()};
+  }
+
+  /// Inflating makes even a few loads worth sharing among threads.
+  size_t loads_per_task() const {
+    return store->traits.compression != Compression::None ? 8 : 8 * kFunctionsPerTask;
+  }
+
+  Result<std::vector<Function>> load_each(std::span<const FunctionIndex> indexes,
+                                          unsigned thread_limit) {
+    std::scoped_lock lock(loading);
+    while (loaders.size() < worker_count(indexes.size(), thread_limit))
+      loaders.emplace_back();
+    std::vector<Function> functions(indexes.size(), Function(nullptr));
+    // The file's pages are let go now and then, so that they are not resident beside their
+    // contents.
+    constexpr size_t kReleaseInterval = 64 * kFunctionsPerTask;
+    SPROF_CHECK(parallel_ranges(indexes.size(), loads_per_task(), thread_limit,
+                                [&](size_t begin, size_t end, unsigned worker) -> Result<void> {
+                                  if (indexes.size() > kReleaseInterval &&
+                                      begin % kReleaseInterval == 0)
+                                    file.release(file.bytes());
+                                  for (size_t i = begin; i < end; i++) {
+                                    SPROF_TRY(functions[i], load(indexes[i], loaders[worker]));
+                                  }
+                                  return {};
+                                }));
+    return functions;
   }
 
   /// The caller holds `loading`.
@@ -196,34 +225,15 @@ Result<std::vector<Function>> Reader::load_module(std::span<const IrName> names)
   for (const IrName &name : names)
     canonical.emplace_back(canonical_name(name.name, name.policy, keeps_unique_suffix()));
   SPROF_TRY(std::vector<FunctionIndex> selected, select(canonical));
-  std::vector<Function> functions;
-  for (FunctionIndex index : selected) {
-    SPROF_TRY(Function function, load(index));
-    functions.push_back(function);
-  }
-  return functions;
+  return impl_->load_each(selected, impl_->threads);
 }
 
 Result<std::vector<Function>> Reader::load_all(unsigned threads) const {
   SPROF_CHECK(prepare(threads));
-  std::scoped_lock lock(impl_->loading);
-  while (impl_->loaders.size() < worker_count(function_count(), threads))
-    impl_->loaders.emplace_back();
-  std::vector<Function> functions(function_count(), Function(nullptr));
-  // The file's pages are let go now and then, so that they are not resident beside their contents.
-  constexpr size_t kReleaseInterval = 64 * kFunctionsPerTask;
-  SPROF_CHECK(parallel_ranges(functions.size(), kFunctionsPerTask, threads,
-                              [&](size_t begin, size_t end, unsigned worker) -> Result<void> {
-                                if (begin % kReleaseInterval == 0)
-                                  impl_->file.release(impl_->file.bytes());
-                                for (size_t i = begin; i < end; i++) {
-                                  SPROF_TRY(functions[i],
-                                            impl_->load(FunctionIndex{static_cast<uint32_t>(i)},
-                                                        impl_->loaders[worker]));
-                                }
-                                return {};
-                              }));
-  return functions;
+  std::vector<FunctionIndex> all(function_count());
+  for (uint32_t i = 0; i < all.size(); i++)
+    all[i] = FunctionIndex{i};
+  return impl_->load_each(all, threads);
 }
 
 std::vector<FunctionIndex> Reader::loaded() const {
@@ -238,12 +248,25 @@ Result<Profile> Reader::extract(std::span<const FunctionIndex> functions) const 
   std::vector<FunctionIndex> distinct(functions.begin(), functions.end());
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  std::vector<OwnedFunction> copies(distinct.size());
+  SPROF_CHECK(parallel_ranges(distinct.size(), impl_->loads_per_task(), impl_->threads,
+                              [&](size_t begin, size_t end, unsigned) -> Result<void> {
+                                FunctionBuilder scratch;
+                                for (size_t i = begin; i < end; i++) {
+                                  SPROF_TRY(Function function, read(distinct[i], scratch));
+                                  copies[i].assign(function);
+                                }
+                                return {};
+                              }));
+
   Profile profile(traits());
-  FunctionBuilder scratch;
-  for (FunctionIndex index : distinct) {
-    SPROF_TRY(Function function, read(index, scratch));
-    profile.add(function, names());
+  NameMapper import = [&](NameId id) { return profile.names().intern(names()[id]); };
+  FunctionBuilder builder;
+  for (OwnedFunction &copy : copies) {
+    builder.start_copy(*copy, import);
+    copy.assign(builder.finish());
   }
+  profile.adopt(copies);
   return profile;
 }
 

@@ -68,7 +68,7 @@ constexpr const char *kNameIndex = "the number of a name in the name table";
   for (uint32_t sites = in.count(3, "the number of vtable sites"); sites != 0; sites--) {
     Location location = read_location(in, kAnyLine, grammar.discriminator_mask);
     draft.continue_node(node);
-    draft.extra(static_cast<uint32_t>(draft.nodes.size() - 1));
+    draft.last_extra();
     draft.sorted = false;
     read_targets(in, in.count(2, "the number of vtables"), location, grammar.name_count,
                  draft.vtables);

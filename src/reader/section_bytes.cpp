@@ -6,6 +6,7 @@ namespace sprof {
 namespace {
 
 constexpr uint64_t kBytesPerTask = 1 << 20;
+constexpr size_t kInflaters = 31;
 
 std::string describe(const Fault &fault) {
   return std::string("expected ") + fault.expected +
@@ -28,6 +29,7 @@ Result<void> SectionBytes::open_compressed(uint64_t &budget) {
                      " bytes, past max_inflated_bytes and max_inflation_ratio");
   budget -= inflated_size;
   stream_ = stream;
+  codec_ = codec_of(stream);
   inflated_ = Pages(inflated_size);
   contents_ = {inflated_.data(), inflated_size};
   return {};
@@ -39,18 +41,26 @@ void SectionBytes::use_pieces(uint64_t inflated_piece_bytes, PieceFinder finder)
   piece_bytes_ = inflated_piece_bytes;
   find_piece_ = std::move(finder);
   piece_ready_ = Pages(piece_count());
+  inflaters_ = std::make_unique<Inflater[]>(kInflaters);
 }
 
-Result<void> SectionBytes::inflate_piece(uint64_t number, Decompressor &decompressor) const {
+Result<void> SectionBytes::inflate_piece(uint64_t number) const {
+  Inflater &inflater = inflaters_[number % kInflaters];
+  std::scoped_lock lock(inflater.mutex);
   if (piece_ready_.data()[number] != 0)
     return {};
   SPROF_TRY(format::Piece piece, find_piece_(number));
   std::string_view stored =
       stream_.substr(std::min<uint64_t>(piece.stored.offset, stream_.size()), piece.stored.size);
-  std::string_view inflated = contents_.substr(number * piece_bytes_, piece_bytes_);
-  if (!decompressor.inflate_piece(codec(), stored,
-                                  {inflated_.data() + number * piece_bytes_, inflated.size()}) ||
-      checksum32(inflated) != piece.inflated_checksum)
+  inflater.stored.resize(stored.size());
+  file_.copy(stored, inflater.stored.data());
+  Decompressor &decompressor =
+      inflater.decompressor ? *inflater.decompressor : inflater.decompressor.emplace();
+  std::span out(inflated_.data() + number * piece_bytes_,
+                std::min(piece_bytes_, size() - number * piece_bytes_));
+  Pages::will_fill(out);
+  if (!decompressor.inflate_piece(codec_, inflater.stored, out) ||
+      checksum32({out.data(), out.size()}) != piece.inflated_checksum)
     return stored_error(ErrorCode::Malformed, stored.data(),
                         "expected a compressed piece that matches its checksum");
   piece_ready_.data()[number] = 1;
@@ -59,60 +69,68 @@ Result<void> SectionBytes::inflate_piece(uint64_t number, Decompressor &decompre
 
 Result<void> SectionBytes::inflate_all(unsigned threads) const {
   inflated_.will_fill();
-  if (piece_bytes_ == 0) {
-    if (!Decompressor().inflate_stream(stream_, {inflated_.data(), size()}))
-      return stored_error(ErrorCode::Malformed, stream_.data(),
-                          "expected an intact compressed stream of " + std::to_string(size()) +
-                              " bytes");
+  if (piece_bytes_ != 0)
+    return parallel_ranges(piece_count(), kBytesPerTask / piece_bytes_ + 1, threads,
+                           [&](size_t begin, size_t end, unsigned) -> Result<void> {
+                             for (size_t number = begin; number < end; number++)
+                               SPROF_CHECK(inflate_piece(number));
+                             return {};
+                           });
+  if (Decompressor().inflate_stream(stream_, {inflated_.data(), size()}))
     return {};
-  }
-  std::scoped_lock lock(piece_mutex_);
-  return parallel_ranges(piece_count(), kBytesPerTask / piece_bytes_ + 1, threads,
-                         [&](size_t begin, size_t end, unsigned) -> Result<void> {
-                           Decompressor decompressor;
-                           for (size_t number = begin; number < end; number++)
-                             SPROF_CHECK(inflate_piece(number, decompressor));
-                           return {};
-                         });
+  return stored_error(ErrorCode::Malformed, stream_.data(),
+                      "expected an intact compressed stream of " + std::to_string(size()) +
+                          " bytes");
 }
 
 Result<std::string_view> SectionBytes::all(unsigned threads) const {
-  if (!stream_.empty())
-    SPROF_CHECK(all_inflated_.run([&] {
-      Result<void> result = inflate_all(threads);
-      release(stream_);
-      return result;
-    }));
+  SPROF_CHECK(all_ready_.run([&]() -> Result<void> {
+    if (codec_ != Compression::None) {
+      SPROF_CHECK(inflate_all(threads));
+      file_.release(stream_);
+    }
+    return {};
+  }));
   return contents_;
 }
 
-Result<std::string_view> SectionBytes::read(format::Range range) const {
+Result<std::string_view> SectionBytes::read(format::Range range, Bytes &scratch) const {
   if (range.offset > size() || range.size > size() - range.offset)
     return error(ErrorCode::Truncated, range.offset, "expected bytes within the section");
-  if (piece_bytes_ == 0) {
-    SPROF_CHECK(all());
-  } else if (!all_inflated_.succeeded()) {
-    std::scoped_lock lock(piece_mutex_);
-    if (!decompressor_)
-      decompressor_ = std::make_unique<Decompressor>();
+  std::string_view bytes = contents_.substr(range.offset, range.size);
+  if (all_ready_.succeeded())
+    return bytes;
+  if (piece_bytes_ != 0) {
     for (uint64_t number = range.offset / piece_bytes_;
          number * piece_bytes_ < range.offset + range.size; number++)
-      SPROF_CHECK(inflate_piece(number, *decompressor_));
+      SPROF_CHECK(inflate_piece(number));
+  } else if (codec_ == Compression::None && file_.prefers_copies()) {
+    scratch.resize(bytes.size());
+    file_.copy(bytes, scratch.data());
+    return scratch.view();
+  } else {
+    SPROF_CHECK(all());
   }
-  return contents_.substr(range.offset, range.size);
+  return bytes;
 }
 
-Result<std::string_view> SectionBytes::string_at(uint64_t offset, uint32_t skip) const {
-  for (uint64_t at = offset; at < size();) {
-    uint64_t end =
-        piece_bytes_ == 0 ? size() : std::min(size(), (at / piece_bytes_ + 1) * piece_bytes_);
-    SPROF_TRY(std::string_view window, read({at, end - at}));
-    for (size_t nul = window.find('\0'); nul != window.npos; nul = window.find('\0', nul + 1)) {
-      if (skip-- == 0)
-        return contents_.substr(offset, at + nul - offset);
-      offset = at + nul + 1;
+Result<std::string_view> SectionBytes::string_at(uint64_t offset, uint32_t skip,
+                                                 Bytes &scratch) const {
+  // Look no further than is cheap: to the end of the piece, or about as far as the names reach.
+  uint64_t reach =
+      piece_bytes_ != 0 ? piece_bytes_ - offset % piece_bytes_ : 256 + uint64_t{128} * skip;
+  for (; offset < size(); reach = reach * 2 + 256) {
+    SPROF_TRY(std::string_view window, read({offset, std::min(reach, size() - offset)}, scratch));
+    bool last = window.size() == size() - offset;
+    for (size_t nul = 0; (nul = window.find('\0')) != std::string_view::npos; skip--) {
+      if (skip == 0)
+        return window.substr(0, nul);
+      window.remove_prefix(nul + 1);
+      offset += nul + 1;
     }
-    at = end;
+    if (last)
+      break;
+    reach = window.size();
   }
   return error(ErrorCode::Truncated, offset, "expected a name that ends in a NUL");
 }

@@ -31,13 +31,28 @@ public:
   void use_pieces(uint64_t inflated_piece_bytes, PieceFinder finder);
 
   uint64_t size() const { return contents_.size(); }
+  const InputFile &file() const { return file_; }
   std::string_view stored() const { return stored_; }
-  Compression codec() const { return stream_.empty() ? Compression::None : codec_of(stream_); }
+  Compression codec() const { return codec_; }
 
   Result<std::string_view> all(unsigned threads = 1) const;
-  Result<std::string_view> read(format::Range range) const;
-  /// The NUL-terminated string that comes `skip` strings after the one at `offset`.
-  Result<std::string_view> string_at(uint64_t offset, uint32_t skip = 0) const;
+  /// The view may be of a copy in `scratch`.
+  Result<std::string_view> read(format::Range range, Bytes &scratch) const;
+  /// The NUL-terminated string that comes `skip` strings after the one at `offset`, as read() gives
+  /// it.
+  Result<std::string_view> string_at(uint64_t offset, uint32_t skip, Bytes &scratch) const;
+
+  /// Calls `decode(bytes, fault)` on a range, and turns a fault into a located error.
+  template <class Decode> Result<void> decode(format::Range range, Decode &&decode) const {
+    Bytes scratch;
+    SPROF_TRY(std::string_view bytes, read(range, scratch));
+    Fault fault;
+    decode(bytes, fault);
+    if (!fault)
+      return {};
+    fault.at = contents_.data() + range.offset + (fault.at - bytes.data());
+    return error(fault);
+  }
 
   /// The pieces, once verified to be the whole stream.
   Result<format::SectionPieces> checked_pieces(unsigned threads) const;
@@ -48,13 +63,10 @@ public:
   Error error(const Fault &fault) const;
   Result<void> status(const Fault &fault) const { return fault ? error(fault) : Result<void>(); }
 
-  /// See InputFile::release().
-  void release(std::string_view part) const { file_.release(part); }
-
 private:
   uint64_t piece_count() const { return (size() + piece_bytes_ - 1) / piece_bytes_; }
   Result<void> inflate_all(unsigned threads) const;
-  Result<void> inflate_piece(uint64_t number, Decompressor &decompressor) const;
+  Result<void> inflate_piece(uint64_t number) const;
   Error stored_error(ErrorCode code, const char *at, std::string what) const;
 
   const InputFile &file_;
@@ -62,15 +74,20 @@ private:
   std::string_view stored_;
   std::string_view contents_;
 
-  std::string_view stream_; ///< Empty unless compressed.
+  Compression codec_ = Compression::None;
+  std::string_view stream_;
   Pages inflated_;
-  Once all_inflated_;
+  Once all_ready_;
 
   uint64_t piece_bytes_ = 0; ///< 0 unless in pieces.
   PieceFinder find_piece_;
-  mutable std::mutex piece_mutex_;
-  Pages piece_ready_; ///< A byte for each piece.
-  mutable std::unique_ptr<Decompressor> decompressor_;
+  Pages piece_ready_; ///< A byte for each piece, guarded by the piece's inflater.
+  struct Inflater {
+    std::mutex mutex;
+    std::optional<Decompressor> decompressor;
+    Bytes stored;
+  };
+  std::unique_ptr<Inflater[]> inflaters_; ///< Several, so that threads rarely wait.
 };
 
 } // namespace sprof

@@ -67,8 +67,7 @@ Result<std::unique_ptr<Store>> open_text(const InputFile &file, const ReadOption
     NameMapper rename = [&](NameId mention) { return ids[i][index_of(mention)]; };
     for (OwnedFunction &function : chunks[i].functions) {
       builder.start_copy(*function, rename);
-      function = {};
-      function = OwnedFunction(builder.finish());
+      function.assign(builder.finish());
     }
     return {};
   }));

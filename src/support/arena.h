@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <string_view>
 #include <vector>
 
 namespace sprof {
@@ -19,6 +20,11 @@ public:
       used_ = 0;
     }
     return blocks_.back().data() + std::exchange(used_, used_ + size);
+  }
+
+  std::string_view keep(std::string_view text) {
+    char *copy = allocate(text.size());
+    return {copy, text.copy(copy, text.size())};
   }
 
 private:

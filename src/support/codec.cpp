@@ -149,7 +149,12 @@ struct Decompressor::State {
   Handle<ZSTD_DCtx, ZSTD_freeDCtx> zstd;
   Handle<libdeflate_decompressor, libdeflate_free_decompressor> deflate{
       allocated(libdeflate_alloc_decompressor())};
-  Bytes closed_piece;
+  bool inflate_zstd(std::string_view frames, std::span<char> out) {
+    if (!zstd)
+      zstd.reset(allocated(ZSTD_createDCtx()));
+    return ZSTD_decompressDCtx(zstd.get(), out.data(), out.size(), frames.data(), frames.size()) ==
+           out.size();
+  }
 };
 
 Decompressor::Decompressor() : state_(std::make_unique<State>()) {}
@@ -157,29 +162,22 @@ Decompressor::~Decompressor() = default;
 
 bool Decompressor::inflate_stream(std::string_view stream, std::span<char> out) {
   if (codec_of(stream) == Compression::Zstd)
-    return inflate_piece(Compression::Zstd, stream, out);
+    return state_->inflate_zstd(stream, out);
   size_t used = 0;
   return libdeflate_zlib_decompress_ex(state_->deflate.get(), stream.data(), stream.size(),
                                        out.data(), out.size(), &used,
                                        nullptr) == LIBDEFLATE_SUCCESS;
 }
 
-bool Decompressor::inflate_piece(Compression codec, std::string_view piece, std::span<char> out) {
-  if (codec == Compression::Zstd) {
-    if (!state_->zstd)
-      state_->zstd.reset(allocated(ZSTD_createDCtx()));
-    return ZSTD_decompressDCtx(state_->zstd.get(), out.data(), out.size(), piece.data(),
-                               piece.size()) == out.size();
-  }
-  Bytes &closed = state_->closed_piece;
-  closed.clear();
-  closed.put(piece);
-  closed.put(kEmptyFinalBlock);
+bool Decompressor::inflate_piece(Compression codec, Bytes &piece, std::span<char> out) {
+  if (codec == Compression::Zstd)
+    return state_->inflate_zstd(piece.view(), out);
+  piece.put(kEmptyFinalBlock);
   size_t used = 0;
-  return libdeflate_deflate_decompress_ex(state_->deflate.get(), closed.data(), closed.size(),
+  return libdeflate_deflate_decompress_ex(state_->deflate.get(), piece.data(), piece.size(),
                                           out.data(), out.size(), &used,
                                           nullptr) == LIBDEFLATE_SUCCESS &&
-         used == closed.size();
+         used == piece.size();
 }
 
 } // namespace sprof

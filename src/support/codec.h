@@ -45,7 +45,8 @@ public:
   ~Decompressor();
 
   bool inflate_stream(std::string_view stream, std::span<char> out);
-  bool inflate_piece(Compression codec, std::string_view piece, std::span<char> out);
+  /// May append to `piece`.
+  bool inflate_piece(Compression codec, Bytes &piece, std::span<char> out);
 
 private:
   struct State;

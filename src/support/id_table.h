@@ -1,12 +1,13 @@
 #pragma once
 
+#include "support/buffer.h"
+
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <vector>
 
 namespace sprof {
 
@@ -61,12 +62,14 @@ private:
   }
 
   void rebuild(size_t capacity) {
-    for (Slot slot : std::exchange(slots_, std::vector<Slot>(capacity)))
+    Buffer<Slot> old = std::exchange(slots_, {});
+    slots_.assign(capacity, {});
+    for (Slot slot : old)
       if (slot.id_plus_one != 0)
         slots_[probe(slot.hash, [](uint32_t) { return false; })] = slot;
   }
 
-  std::vector<Slot> slots_;
+  Buffer<Slot> slots_;
   size_t size_ = 0;
 };
 

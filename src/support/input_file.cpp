@@ -1,8 +1,6 @@
 // llvm::MemoryBuffer would do, but it copies small files and cannot release part of a mapping.
 #include "support/input_file.h"
 
-#include "support/descriptor.h"
-
 #include <fcntl.h>
 #include <functional>
 #include <sys/mman.h>
@@ -26,6 +24,9 @@ Result<InputFile> InputFile::open(const std::filesystem::path &path) {
       return system_error("map", input.name_);
     input.mapping_ = {address, Unmap{size}};
     input.bytes_ = {static_cast<const char *>(address), size};
+    constexpr size_t kLargeFile = size_t{256} << 20;
+    if (size >= kLargeFile)
+      input.descriptor_ = std::move(file);
     return input;
   }
 
@@ -38,6 +39,12 @@ Result<InputFile> InputFile::open(const std::filesystem::path &path) {
   }
   input.bytes_ = input.copy_.view();
   return input;
+}
+
+void InputFile::copy(std::string_view part, char *out) const {
+  if (!prefers_copies() ||
+      pread(descriptor_.get(), out, part.size(), part.data() - bytes_.data()) != std::ssize(part))
+    part.copy(out, part.size());
 }
 
 void InputFile::release(std::string_view part) const {

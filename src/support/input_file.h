@@ -2,6 +2,7 @@
 
 #include "sprof/result.h"
 #include "support/bytes.h"
+#include "support/descriptor.h"
 
 #include <filesystem>
 #include <memory>
@@ -25,6 +26,13 @@ public:
   /// calls this, so that the file is not resident beside its decoded form.
   void release(std::string_view part) const;
 
+  /// Whether scattered parts are better copied than touched. The system maps up to 2 MB around each
+  /// touch, so in a file so large that touches rarely share a mapping, a module's few thousand
+  /// reads would cost time and resident memory in step with the file's size.
+  bool prefers_copies() const { return descriptor_.valid(); }
+  /// Copies a part of bytes(), without touching the mapping if prefers_copies().
+  void copy(std::string_view part, char *out) const;
+
 private:
   struct Unmap {
     size_t size;
@@ -35,6 +43,7 @@ private:
   std::string name_;
   std::unique_ptr<void, Unmap> mapping_{nullptr, Unmap{0}};
   Bytes copy_;
+  Descriptor descriptor_;
 };
 
 } // namespace sprof

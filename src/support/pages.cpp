@@ -30,4 +30,10 @@ void Pages::will_fill() const {
 #endif
 }
 
+void Pages::will_fill([[maybe_unused]] std::span<char> part) {
+#ifdef MADV_POPULATE_WRITE
+  madvise(part.data(), part.size(), MADV_POPULATE_WRITE);
+#endif
+}
+
 } // namespace sprof

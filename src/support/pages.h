@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <utility>
 
 namespace sprof {
@@ -29,6 +30,8 @@ public:
 
   /// Says that all of it is about to be written.
   void will_fill() const;
+  /// The same for a part, whose pages then arrive in one step instead of a fault each.
+  static void will_fill(std::span<char> part);
 
 private:
   char *data_ = nullptr;

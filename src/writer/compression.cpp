@@ -9,13 +9,14 @@ namespace {
 
 constexpr size_t kBytesPerTask = 256 << 10;
 
-// Small pieces make look-ups cheap and files larger. One function mentions dozens of scattered
-// names, but has one record; and a reader with an index never touches the offset table.
+// Small pieces make look-ups cheap and files larger. They pay only for the names of a large
+// profile, of which each function mentions dozens, all scattered; a module would touch every piece
+// of a small table anyway, and has few records.
 size_t piece_bytes_for(uint64_t type, size_t section_bytes) {
-  // A small section is inflated in no time anyway.
-  if (type == format::kOffsets || section_bytes <= kBytesPerTask)
-    return 64 << 10;
-  return type == format::kNames || type == format::kSymbols ? 8 << 10 : 16 << 10;
+  bool scattered = type == format::kNames || type == format::kSymbols;
+  if (scattered && section_bytes > 8 << 20)
+    return 16 << 10;
+  return scattered || type == format::kOffsets ? kBytesPerTask : 64 << 10;
 }
 
 Result<void> compress_pieces(std::string_view raw, Compression codec, unsigned threads,

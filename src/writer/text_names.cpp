@@ -87,8 +87,8 @@ TextNames::TextNames(const Plan &plan) : spellings_(plan.ranks.size()) {
   // A name that is not in use has rank 0, and its spelling is never asked for.
   for (size_t id = 0; id < spellings_.size() && !plan.names.empty(); id++) {
     Name name = plan.names[plan.ranks[id]];
-    spellings_[id] = !name.has_text() ? keep(name.str())
-                     : has_escapes_   ? keep(escape(name.text(), guids))
+    spellings_[id] = !name.has_text() ? arena_.keep(name.str())
+                     : has_escapes_   ? arena_.keep(escape(name.text(), guids))
                                       : name.text();
   }
 
@@ -102,11 +102,6 @@ TextNames::TextNames(const Plan &plan) : spellings_(plan.ranks.size()) {
   announce(guids && plan.source.traits().unique_suffixes, format::text::kUniqueSuffixes);
   announce(has_escapes_, format::text::kEscapes);
   directive_ += directive_.empty() ? "" : "\n";
-}
-
-std::string_view TextNames::keep(const std::string &text) {
-  char *copy = arena_.allocate(text.size());
-  return {copy, text.copy(copy, text.size())};
 }
 
 } // namespace sprof

@@ -22,8 +22,6 @@ public:
   bool has_escapes() const { return has_escapes_; }
 
 private:
-  std::string_view keep(const std::string &text);
-
   Buffer<std::string_view> spellings_;
   Arena arena_;
   std::string directive_;

@@ -1,0 +1,98 @@
+// Copying into a draft. A subtree is a contiguous run of each array, so it is copied whole and then
+// renamed and checked for order in tight loops, which lets the look-ups of new ids overlap.
+#include "profile/draft.h"
+
+namespace sprof::detail {
+
+void Draft::append_targets(Buffer<Target> &array, size_t node_first, std::span<const Target> from,
+                           const NameMapper &rename) {
+  size_t first = array.size();
+  array.append(from);
+  for (size_t i = first; i < array.size(); i++) {
+    array[i].name = rename ? rename(array[i].name) : array[i].name;
+    // New ids disturb the order only among the few targets of one location.
+    size_t at = i;
+    for (; at > node_first && i - at < 8 && array[at].location == array[at - 1].location &&
+           array[at].name < array[at - 1].name;
+         at--)
+      std::swap(array[at], array[at - 1]);
+    sorted &= at == node_first || sort_key(array[at - 1]) < sort_key(array[at]);
+  }
+}
+
+void Draft::append_body(uint32_t node, Node from, const NameMapper &rename) {
+  continue_node(node);
+  nodes[node].total = sum(nodes[node].total, from.total());
+  if (lines.size() > nodes.back().first_line && !from.lines().empty())
+    sorted &= lines.back().location < from.lines()[0].location;
+  lines.append(from.lines());
+  append_targets(targets, nodes.back().first_target, from.targets(), rename);
+  if (from.checksum() != 0)
+    extra(node).checksum = from.checksum();
+  if (from.attributes() != 0)
+    extra(node).attributes |= from.attributes();
+  if (!from.vtables().empty())
+    append_targets(vtables, last_extra().first_vtable, from.vtables(), rename);
+}
+
+void Draft::append_tree(uint32_t node, Node from, const NameMapper &rename) {
+  sorted &= node + 1 == nodes.size();
+  append_body(node, from, rename);
+  const FunctionData &source = from.function().data();
+  const uint32_t begin = from.index() + 1;
+  const uint32_t end = source.nodes[from.index()].subtree_end;
+  if (begin == end)
+    return;
+
+  // Unsigned arithmetic wraps, so these shifts may be negative.
+  const auto base = static_cast<uint32_t>(nodes.size());
+  const uint32_t shift = base - begin;
+  const uint32_t line_shift = static_cast<uint32_t>(lines.size()) - source.nodes[begin].first_line;
+  const uint32_t target_shift =
+      static_cast<uint32_t>(targets.size()) - source.nodes[begin].first_target;
+  lines.append(
+      {source.lines + source.nodes[begin].first_line, source.lines + source.nodes[end].first_line});
+  nodes.resize(end + shift);
+  for (uint32_t i = begin; i < end; i++) {
+    const NodeData &old = source.nodes[i];
+    nodes[i + shift] = {old.total,
+                        old.site,
+                        rename ? rename(old.name) : old.name,
+                        old.subtree_end + shift,
+                        old.first_line + line_shift,
+                        old.first_target + target_shift};
+  }
+  link_copied_nodes(node, base);
+
+  for (uint32_t i = begin; i < end; i++) {
+    Node old = from.function().node(i);
+    if (!old.targets().empty())
+      append_targets(targets, targets.size(), old.targets(), rename);
+    if (source.extras != nullptr) {
+      extra(i + shift) = {old.checksum(), old.attributes(), static_cast<uint32_t>(vtables.size())};
+      if (!old.vtables().empty())
+        append_targets(vtables, vtables.size(), old.vtables(), rename);
+    }
+  }
+}
+
+// Fills in the parents of the nodes from `first` on, which lie below `root` and know their
+// subtrees' ends, and notes whether siblings are in order.
+void Draft::link_copied_nodes(uint32_t root, uint32_t first) {
+  const auto end = static_cast<uint32_t>(nodes.size());
+  parents.resize(end);
+  auto link_children = [&](uint32_t parent, uint32_t child, uint32_t children_end) {
+    while (child < children_end) {
+      parents[child] = parent;
+      uint32_t next = nodes[child].subtree_end;
+      if (next < children_end && nodes[child].site == nodes[next].site)
+        sorted &= nodes[child].name < nodes[next].name;
+      child = next;
+    }
+  };
+  link_children(root, first, end);
+  for (uint32_t node = first; node < end; node++)
+    link_children(node, node + 1, nodes[node].subtree_end);
+}
+
+} // namespace sprof::detail
