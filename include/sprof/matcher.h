@@ -15,6 +15,7 @@
 #include "sprof/renames.h"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -66,6 +67,7 @@ struct Rename {
   /// From 0 to 1. It orders renames for review, and is not a calibrated probability.
   double confidence = 0;
   /// The part of the old function's counts that goes to this name: below 1 if it has several heirs.
+  /// What its renames leave over stays under the old name.
   double share = 1;
   /// That part, as a sum of line counts.
   uint64_t samples = 0;
@@ -86,23 +88,26 @@ struct Move {
   friend auto operator<=>(const Move &, const Move &) = default;
 };
 
+/// A call that does not go to its old callee's first heir.
+struct CallRedirect {
+  Location location; ///< In the old profile.
+  NameId old_callee = {};
+  /// Empty if the call is gone. A copy that was inlined here then joins the callee's own record.
+  std::optional<NameId> new_callee;
+};
+
 /// Where the samples of one old function go, in its own record and in every inlined copy.
 struct LocationMap {
   NameId old_name = {};
   NameId new_name = {};
-  /// The checksum that repaired nodes get; 0 leaves theirs.
+  /// The checksum that repaired nodes get; 0 leaves theirs. A node that has it already stays as it
+  /// is.
   uint64_t checksum = 0;
-  /// Sorted. Lists every location that has a place today, even the same one; discriminators are
-  /// base discriminators.
+  /// Sorted. Lists every location that has a place today, even the same one, by its base
+  /// discriminator. Line offsets that have wrapped around are not listed, and stay.
   std::vector<Move> moves = {};
-};
-
-/// A call whose callee is one of several heirs, or which today calls another function than it did.
-struct CallRedirect {
-  NameId caller = {}; ///< By its old name.
-  Location location;  ///< In the old profile.
-  NameId old_callee = {};
-  NameId new_callee = {};
+  /// Sorted by location.
+  std::vector<CallRedirect> redirects = {};
 };
 
 /// Every line count of the records that were matched, each counted once.
@@ -140,9 +145,8 @@ struct SPROF_EXPORT Match {
   std::vector<Rename> renames;
   /// Most used first.
   std::vector<Rule> rules;
-  /// Only for functions whose locations or checksum change.
+  /// Only for functions whose locations, calls or checksum change.
   std::vector<LocationMap> maps;
-  std::vector<CallRedirect> redirects;
   SampleAccount account;
   /// Hottest first.
   std::vector<Loss> losses;

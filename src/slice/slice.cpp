@@ -75,7 +75,7 @@ Result<Profile> slice(const Reader &reader, const Program &module, const SliceOp
 
 Result<Profile> repaired_slice(const Reader &reader, const Program &module, const Match &found,
                                const SliceOptions &options) {
-  if (found.renames.empty() && found.maps.empty() && found.redirects.empty())
+  if (found.renames.empty() && found.maps.empty())
     return slice(reader, module, options);
 
   std::vector<Name> names = spellings_in(module, reader);

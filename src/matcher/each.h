@@ -1,0 +1,26 @@
+#pragma once
+
+#include "support/parallel.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+namespace sprof::matcher {
+
+/// Runs `work(index)`, which cannot fail, for 0..count-1. Small jobs start no thread.
+template <class Work> void for_each_index(size_t count, unsigned threads, Work &&work) {
+  constexpr size_t kGrain = 64;
+  (void)parallel_ranges(count, kGrain, threads, [&](size_t begin, size_t end, unsigned) {
+    for (size_t i = begin; i < end; i++)
+      work(i);
+    return Result<void>();
+  });
+}
+
+template <class T> void sort_unique(std::vector<T> &items) {
+  std::sort(items.begin(), items.end());
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+} // namespace sprof::matcher

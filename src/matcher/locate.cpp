@@ -1,0 +1,353 @@
+#include "matcher/locate.h"
+
+#include "matcher/each.h"
+#include "matcher/tune.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace sprof::matcher {
+namespace {
+
+constexpr uint32_t kUnpaired = ~uint32_t{0};
+constexpr float kUnbounded = 1e9;
+// An indirect call can have thousands of targets; the hottest few identify it.
+constexpr size_t kMaxCalleesPerUnit = 8;
+// A line profile has no checksum, and even a fresh one has locations and calls that the back end
+// made up. So lines move only if that fits clearly better, or if many fit nowhere.
+TUNE(kFreshMargin, 0.4);
+constexpr size_t kMinMisfits = 4;
+TUNE(kHotWeight, 0.5);
+TUNE(kNoiseShare, 0.03);
+TUNE(kUseFlow, 1);
+TUNE(kRescue, 1);
+constexpr double kNoiseCount = 4;
+
+double count_at(const Body &body, const Line &line) {
+  double calls = 0;
+  for (const CallSite &call : body.calls_at(line.location))
+    calls += double(call.count);
+  return std::max(double(line.count), calls);
+}
+
+/// A function's prologue has offset 0 in a binary, though no instruction may have it in IR.
+bool is_unseen_prologue(Location location, const LocateInput &in) {
+  return !in.probes && location.line == 0 && in.after.lines[0].location.line != 0;
+}
+
+Sequence make_sequence(const Body &body, const CalleeLookup &lookup, const LocateInput &in) {
+  Sequence sequence;
+  auto call = body.calls.begin();
+  std::vector<CallSite> calls;
+  for (uint32_t first = 0, end = 0; first < body.lines.size(); first = end) {
+    Unit unit{.line = body.lines[first].location.line, .first_line = first};
+    for (; end < body.lines.size() && body.lines[end].location.line == unit.line; end++)
+      unit.discriminators |= 1U << (body.lines[end].location.discriminator % 32);
+    unit.end_line = end;
+    calls.clear();
+    for (; call != body.calls.end() && call->location.line == unit.line; ++call)
+      calls.push_back(*call);
+    if (Location at = body.lines[first].location;
+        is_stray(at, in.probes) || is_unseen_prologue(at, in))
+      continue;
+    if (calls.size() > kMaxCalleesPerUnit) {
+      // All that tie with the first one left out go too, so that ids have no say.
+      std::ranges::sort(calls, std::greater(), [](const CallSite &site) {
+        return std::pair(site.count, ~site.location.key());
+      });
+      std::erase_if(calls, [cut = calls[kMaxCalleesPerUnit]](const CallSite &site) {
+        return std::pair(site.count, cut.location) <= std::pair(cut.count, site.location);
+      });
+    }
+    unit.first_callee = uint32_t(sequence.callees.size());
+    for (const CallSite &site : calls) {
+      if (site.callee == kIndirect)
+        sequence.callees.push_back({.indirect = true});
+      else
+        lookup(site.callee, sequence.callees);
+    }
+    unit.end_callee = uint32_t(sequence.callees.size());
+    unit.low = -kUnbounded;
+    unit.high = kUnbounded;
+    sequence.units.push_back(unit);
+  }
+  return sequence;
+}
+
+class Locator {
+public:
+  explicit Locator(const LocateInput &input)
+      : in_(input), before_(make_sequence(input.before, input.old_callee, input)),
+        after_(make_sequence(input.after, input.new_callee, input)),
+        aligner_{before_, after_, input.probes, input.incomplete} {}
+
+  Placement run() {
+    if (before_.units.empty())
+      return {};
+    weigh_counts();
+    Alignment alignment = aligner_.best(in_.max_cells);
+    if (!in_.probes && looks_fresh(alignment))
+      return {};
+    if (in_.graph && kUseFlow != 0 && expect_counts(alignment))
+      alignment = aligner_.best(in_.max_cells);
+    partner_.assign(before_.units.size(), kUnpaired);
+    owner_.assign(after_.units.size(), kUnpaired);
+    for (UnitPair pair : alignment.pairs)
+      join(pair.before, pair.after);
+    if (kRescue != 0)
+      follow_reordered_calls();
+    // A compiler takes a function's first count as the number of times that it was entered.
+    if (!partner_.empty() && partner_[0] == kUnpaired && owner_[0] == kUnpaired &&
+        before_.units[0].line <= 1)
+      join(0, 0);
+
+    Placement placement{false, {}};
+    for (uint32_t i = 0; i < partner_.size(); i++)
+      if (partner_[i] != kUnpaired)
+        move_discriminators(before_.units[i], after_.units[partner_[i]], placement.moves);
+    if (in_.incomplete)
+      carry_unseen(placement.moves);
+    for (const Line &line : std::span(in_.before.lines).first(before_.units[0].first_line))
+      placement.moves.push_back({line.location, line.location});
+    std::ranges::sort(placement.moves);
+    return placement;
+  }
+
+private:
+  double count_of(const Unit &unit) const {
+    double count = 0;
+    for (uint32_t i = unit.first_line; i < unit.end_line; i++)
+      count = std::max(count, count_at(in_.before, in_.before.lines[i]));
+    return count;
+  }
+  float level(double count) const { return std::min(float(std::log2(count + noise_)), kUnbounded); }
+
+  void weigh_counts() {
+    std::vector<double> counts;
+    double hottest = 1;
+    for (const Unit &unit : before_.units)
+      hottest = std::max(hottest, counts.emplace_back(count_of(unit)));
+    noise_ = kNoiseCount + kNoiseShare * counts[0];
+    for (size_t i = 0; i < counts.size(); i++) {
+      before_.units[i].low = level(counts[i]);
+      before_.units[i].weight = 1 + kHotWeight * float(std::sqrt(counts[i] / hottest));
+    }
+  }
+
+  bool looks_fresh(const Alignment &best) const {
+    Alignment unmoved = aligner_.unmoved();
+    size_t misfits = before_.units.size() - unmoved.pairs.size();
+    return best.score <= unmoved.score + kFreshMargin &&
+           (in_.incomplete || misfits < kMinMisfits || misfits * 3 < before_.units.size());
+  }
+
+  /// Works out from the entry count and the counts of calls that are surely matched what each new
+  /// unit's count should be.
+  bool expect_counts(const Alignment &alignment) {
+    Flow flow(*in_.graph);
+    if (flow.block_count() == 0)
+      return false;
+    std::vector<std::vector<uint32_t>> blocks(after_.units.size());
+    for (const Place &place : in_.graph->places) {
+      auto unit = std::ranges::lower_bound(after_.units, place.location.line, {}, &Unit::line);
+      if (unit != after_.units.end() && unit->line == place.location.line &&
+          place.block != kNoBlock)
+        blocks[size_t(unit - after_.units.begin())].push_back(flow.leader(place.block));
+    }
+    for (std::vector<uint32_t> &list : blocks)
+      sort_unique(list);
+
+    std::vector<std::optional<double>> known(flow.block_count());
+    known[0] = count_at(in_.before, in_.before.lines[0]);
+    for (UnitPair pair : alignment.pairs) {
+      const Unit &unit = before_.units[pair.before];
+      if (blocks[pair.after].size() == 1 && aligner_.share_callee(unit, after_.units[pair.after])) {
+        std::optional<double> &count = known[blocks[pair.after][0]];
+        count = std::max(count.value_or(0), count_of(unit));
+      }
+    }
+    std::vector<CountRange> ranges = flow.ranges(known);
+    for (size_t j = 0; j < blocks.size(); j++) {
+      if (blocks[j].empty())
+        continue;
+      CountRange range{0, 0};
+      for (uint32_t block : blocks[j])
+        range = {std::max(range.low, ranges[block].low), std::max(range.high, ranges[block].high)};
+      after_.units[j].low = level(range.low);
+      after_.units[j].high = level(range.high);
+    }
+    return true;
+  }
+
+  void join(uint32_t i, uint32_t j) {
+    if (partner_[i] != kUnpaired)
+      owner_[partner_[i]] = kUnpaired;
+    if (owner_[j] != kUnpaired)
+      partner_[owner_[j]] = kUnpaired;
+    partner_[i] = j;
+    owner_[j] = i;
+  }
+  bool anchored(uint32_t i) const {
+    return i != kUnpaired && partner_[i] != kUnpaired &&
+           aligner_.share_callee(before_.units[i], after_.units[partner_[i]]);
+  }
+
+  /// An alignment keeps order, so it loses code that changed places. A call that is left over once
+  /// on each side is such code, and takes its unclaimed neighbours along.
+  void follow_reordered_calls() {
+    std::map<Symbol, std::pair<std::vector<uint32_t>, std::vector<uint32_t>>> left;
+    for (uint32_t i = 0; i < partner_.size(); i++)
+      for (const Callee &callee : before_.callees_of(before_.units[i]))
+        if (callee.symbol != kNoSymbol && !anchored(i))
+          left[callee.symbol].first.push_back(i);
+    for (uint32_t j = 0; j < owner_.size(); j++)
+      for (const Callee &callee : after_.callees_of(after_.units[j]))
+        if (auto found = left.find(callee.symbol); found != left.end() && !anchored(owner_[j]))
+          found->second.second.push_back(j);
+    std::vector<std::pair<uint32_t, uint32_t>> seeds;
+    for (const auto &[symbol, units] : left)
+      for (size_t k = 0; units.first.size() == units.second.size() && k < units.first.size(); k++)
+        seeds.emplace_back(units.first[k], units.second[k]);
+    std::ranges::sort(seeds);
+    for (auto [i, j] : seeds) {
+      if (anchored(i) || anchored(owner_[j]))
+        continue;
+      join(i, j);
+      for (uint32_t step : {1U, ~0U})
+        for (uint32_t a = i + step, b = j + step; continues_run(a, b, i, j); a += step, b += step)
+          join(a, b);
+    }
+  }
+
+  bool continues_run(uint32_t a, uint32_t b, uint32_t seed_a, uint32_t seed_b) const {
+    return a < partner_.size() && b < owner_.size() && partner_[a] == kUnpaired &&
+           owner_[b] == kUnpaired &&
+           before_.units[a].line - before_.units[seed_a].line ==
+               after_.units[b].line - after_.units[seed_b].line &&
+           aligner_.fit(before_.units[a], after_.units[b]) > 0;
+  }
+
+  /// Within a line, calls go to their callee's discriminator and the rest keep theirs.
+  void move_discriminators(const Unit &from, const Unit &to, std::vector<Move> &moves) const {
+    auto olds =
+        std::span(in_.before.lines).subspan(from.first_line, from.end_line - from.first_line);
+    auto news = std::span(in_.after.lines).subspan(to.first_line, to.end_line - to.first_line);
+    if (olds.size() == 1 && news.size() == 1 && !in_.incomplete) {
+      moves.push_back({olds[0].location, news[0].location});
+      return;
+    }
+    std::vector<bool> placed(olds.size());
+    std::vector<bool> taken(kBaseDiscriminatorMask + 1);
+    auto place = [&](auto &&fits) {
+      for (size_t a = 0; a < olds.size(); a++) {
+        for (size_t b = 0; b < news.size() && !placed[a]; b++) {
+          Location target = news[b].location;
+          if (!taken[target.discriminator] && fits(olds[a].location, target)) {
+            placed[a] = taken[target.discriminator] = true;
+            moves.push_back({olds[a].location, target});
+          }
+        }
+      }
+    };
+    auto same = [](Location a, Location b) { return a.discriminator == b.discriminator; };
+    place([&](Location a, Location b) { return same(a, b) && calls_agree(in_, a, b); });
+    place([&](Location a, Location b) { return calls_agree(in_, a, b); });
+    place(same);
+    for (size_t a = 0; in_.incomplete && a < olds.size(); a++)
+      if (!placed[a] && !taken[olds[a].location.discriminator])
+        moves.push_back({olds[a].location, {to.line, olds[a].location.discriminator}});
+  }
+
+  /// What an incomplete body does not show goes with the unit before it, if there is room.
+  void carry_unseen(std::vector<Move> &moves) const {
+    std::vector<int64_t> ceiling(partner_.size() + 1, in_.probes ? 0xffff : 0x8000);
+    for (size_t i = partner_.size(); i-- > 0;)
+      ceiling[i] = partner_[i] == kUnpaired
+                       ? ceiling[i + 1]
+                       : std::min<int64_t>(ceiling[i + 1], after_.units[partner_[i]].line);
+    int64_t shift = 0;
+    int64_t floor = before_.units[0].first_line == 0 ? -1 : 0;
+    for (size_t i = 0; i < partner_.size(); i++) {
+      const Unit &unit = before_.units[i];
+      if (partner_[i] != kUnpaired)
+        shift = int64_t{after_.units[partner_[i]].line} - unit.line;
+      int64_t line = unit.line + shift;
+      if (partner_[i] != kUnpaired || line <= floor || line >= ceiling[i] ||
+          std::ranges::binary_search(after_.units, uint32_t(line), {}, &Unit::line))
+        continue;
+      floor = line;
+      for (uint32_t k = unit.first_line; k < unit.end_line; k++) {
+        Location from = in_.before.lines[k].location;
+        moves.push_back({from, {uint32_t(line), from.discriminator}});
+      }
+    }
+  }
+
+  const LocateInput &in_;
+  Sequence before_;
+  Sequence after_;
+  Aligner aligner_;
+  double noise_ = 0;
+  std::vector<uint32_t> partner_; ///< By old unit.
+  std::vector<uint32_t> owner_;   ///< By new unit.
+};
+
+/// Whether every old location exists today, and every call is still made there.
+bool fits_in_place(const LocateInput &in) {
+  auto present = in.after.lines.begin();
+  for (const Line &line : in.before.lines) {
+    while (present != in.after.lines.end() && present->location < line.location)
+      ++present;
+    if (!is_stray(line.location, false) && !is_unseen_prologue(line.location, in) &&
+        (present == in.after.lines.end() || present->location != line.location))
+      return false;
+  }
+  return std::ranges::all_of(in.before.calls, [&](const CallSite &call) {
+    std::span<const CallSite> calls = in.after.calls_at(call.location);
+    if (is_stray(call.location, false) || (!calls.empty() && calls.back().callee == kIndirect))
+      return true;
+    return &call != in.before.calls_at(call.location).data() ||
+           calls_agree(in, call.location, call.location);
+  });
+}
+
+} // namespace
+
+bool calls_agree(const LocateInput &in, Location from, Location to) {
+  std::span<const CallSite> calls = in.after.calls_at(to);
+  if (calls.empty())
+    return false;
+  std::vector<Callee> callees;
+  for (const CallSite &call : in.before.calls_at(from))
+    in.old_callee(call.callee, callees);
+  return std::ranges::any_of(callees, [&](const Callee &callee) {
+    return callee.symbol != kNoSymbol &&
+           std::ranges::binary_search(calls, callee.symbol, {}, &CallSite::callee);
+  });
+}
+
+std::optional<Location> destination(std::span<const Move> moves, Location from) {
+  auto found = std::ranges::lower_bound(moves, from, {}, &Move::from);
+  return found != moves.end() && found->from == from ? std::optional(found->to) : std::nullopt;
+}
+
+std::optional<Location> Placement::operator()(Location from) const {
+  return fresh ? from : destination(moves, from);
+}
+
+Placement locate(const LocateInput &input) {
+  auto has_order = [&](const Body &body) {
+    return !body.lines.empty() && !is_stray(body.lines[0].location, input.probes);
+  };
+  if (!has_order(input.before) || !has_order(input.after))
+    return {};
+  uint64_t checksum = input.after.checksum;
+  if (input.probes
+          ? checksum == input.before.checksum || checksum == 0 || checksum == kMixedChecksum
+          : fits_in_place(input))
+    return {};
+  return Locator(input).run();
+}
+
+} // namespace sprof::matcher

@@ -1,0 +1,253 @@
+// Matches one module. Its own records are matched first; that shows which other records could be
+// its renamed functions; those are loaded, and the match is made again, until no more are wanted.
+#include "matcher/each.h"
+#include "matcher/outcome.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <unordered_map>
+
+namespace sprof {
+namespace matcher {
+namespace {
+
+// Each round follows renames at least one call deeper.
+constexpr int kMaxRounds = 32;
+
+/// Calls `use` for each identifier that a mangled name spells out, or for a plain name itself.
+template <class Use> void for_each_identifier(std::string_view symbol, Use &&use) {
+  if (symbol.find("_Z") == std::string_view::npos && !symbol.starts_with("_R")) {
+    use(symbol.substr(0, symbol.find('.')));
+    return;
+  }
+  for (size_t at = 0; at < symbol.size(); at++) {
+    if (!llvm::isDigit(symbol[at]))
+      continue;
+    // A digit may also end a hash or a back-reference, so no identifier is skipped over.
+    size_t length = 0;
+    size_t start = at;
+    for (; start < symbol.size() && start < at + 3 && llvm::isDigit(symbol[start]); start++)
+      length = length * 10 + size_t(symbol[start] - '0');
+    if (length != 0 && start + length <= symbol.size())
+      use(symbol.substr(start, length));
+  }
+}
+
+class ModuleMatcher {
+public:
+  ModuleMatcher(const Reader &reader, const Program &module, const MatchOptions &options)
+      : reader_(reader), module_(module), options_(options) {}
+
+  Result<Match> run() {
+    SPROF_TRY(own_, select_own());
+    loaded_ = own_;
+    if (!options_.load_candidates)
+      add(loaded_, reader_.loaded());
+    std::vector<Name> settled;
+    for (const NamePair &pair : options_.reviewed.renames)
+      if (module_.names.find(written_name(pair.new_name)))
+        settled.push_back(written_name(pair.old_name));
+    SPROF_CHECK(load(settled));
+
+    for (int round = 0;; round++) {
+      SPROF_TRY(Profile part, reader_.extract(loaded_));
+      SPROF_TRY(Sides sides, make_sides(part, module_, options_));
+      sides.coverage = Coverage::Part;
+      SPROF_TRY(std::vector<bool> unloaded, restrict_to_known(sides));
+      size_t count = loaded_.size();
+      bool may_load = options_.load_candidates && round < kMaxRounds;
+      if (may_load && round == 0)
+        SPROF_CHECK(load_similar_names(sides));
+      if (loaded_.size() != count)
+        continue;
+      Pairs pairs(sides, options_);
+      find_renames(pairs);
+      if (may_load)
+        SPROF_CHECK(load(wanted_callees(pairs, unloaded)));
+      if (loaded_.size() == count)
+        return finish(part, pairs);
+    }
+  }
+
+private:
+  static void add(std::vector<FunctionIndex> &to, const std::vector<FunctionIndex> &more) {
+    to.insert(to.end(), more.begin(), more.end());
+    sort_unique(to);
+  }
+
+  Result<void> load(std::span<const Name> names) {
+    SPROF_TRY(std::vector<FunctionIndex> records, reader_.select(names));
+    add(loaded_, records);
+    return {};
+  }
+
+  Result<std::vector<FunctionIndex>> select_own() const {
+    std::vector<Name> names;
+    for (const ProgramFunction &function : module_.functions) {
+      if (index_of(function.name) >= module_.names.size())
+        continue; // make_sides() reports it.
+      Name name = module_.names[function.name];
+      names.push_back(name);
+      if (name.text().find('.') != std::string_view::npos)
+        for (SuffixPolicy policy : {function.policy, SuffixPolicy::Selected})
+          names.emplace_back(canonical_name(name.text(), policy, reader_.traits().unique_suffixes));
+    }
+    return reader_.select(names);
+  }
+
+  /// Takes out of play the new names that the rest of the profile knows, and the old names whose
+  /// records are not loaded. Returns the latter.
+  Result<std::vector<bool>> restrict_to_known(Sides &sides) const {
+    for (Symbol after = 0; after < sides.after.size(); after++) {
+      if (!sides.after.free[after])
+        continue;
+      SPROF_TRY(std::optional<NameId> id, reader_.find_name(sides.after.names[after]));
+      SPROF_TRY(bool listed, reader_.in_symbol_list(sides.after.names[after]));
+      sides.after.free[after] = !id && !listed;
+    }
+    std::vector<bool> unloaded(sides.before.size());
+    for (Symbol before = 0; before < sides.before.size(); before++) {
+      if (!sides.before.free[before])
+        continue;
+      SPROF_TRY(std::vector<FunctionIndex> records,
+                reader_.select(std::span(&sides.before.names[before], 1)));
+      unloaded[before] = !std::ranges::all_of(records, [&](FunctionIndex record) {
+        return std::ranges::binary_search(loaded_, record);
+      });
+      sides.before.free[before] = !unloaded[before];
+    }
+    return unloaded;
+  }
+
+  /// The unloaded functions that a matched function called, if it now calls a new one instead. The
+  /// targets of an indirect call are wanted if the module has a new function that it never calls.
+  static std::vector<Name> wanted_callees(const Pairs &pairs, const std::vector<bool> &unloaded) {
+    const Sides &sides = pairs.sides();
+    auto is_new = [&](Symbol after) { return sides.after.free[after]; };
+    bool rules = !pairs.rules().rules().empty();
+    std::vector<Name> wanted;
+    for (const Pair &pair : pairs.all()) {
+      bool calls_new = std::ranges::any_of(sides.after.callees[pair.after], is_new);
+      for (const Vote &vote : pair.votes)
+        if (calls_new && unloaded[vote.before])
+          wanted.push_back(sides.before.names[vote.before]);
+      if (rules && sides.after.has_body(pair.after))
+        for (Symbol callee : sides.before.callees[pair.before])
+          if (unloaded[callee])
+            wanted.push_back(sides.before.names[callee]);
+    }
+    return wanted;
+  }
+
+  /// Loads the records that are named like a new function of the module, for want of a caller.
+  Result<void> load_similar_names(const Sides &sides) {
+    Words words;
+    NameRules rules(words);
+    std::unordered_multimap<uint64_t, NameForm> forms;
+    // The last two identifiers of each new name: a cheap test before a record's name is demangled.
+    std::unordered_map<std::string_view, std::vector<std::string_view>> endings;
+    for (Symbol after = 0; after < sides.after.size(); after++) {
+      std::string_view name = sides.after.names[after].text();
+      if (!sides.after.free[after] || !sides.after.has_body(after) || !parsable(name))
+        continue;
+      NameTree tree = parse_name(spell(name), words);
+      std::vector<std::string_view> spelt;
+      for (uint32_t at : path_of(tree.items, words))
+        if (std::string_view word = words[tree.items[at].word]; name.find(word) != word.npos)
+          spelt.push_back(word);
+      if (spelt.empty())
+        continue;
+      endings[spelt.back()].push_back(spelt[spelt.size() - std::min<size_t>(2, spelt.size())]);
+      NameForm form = rules.form_of(tree, Age::New);
+      forms.emplace(form.base, std::move(form));
+    }
+    if (forms.empty() || reader_.traits().md5_names)
+      return {};
+    for (auto &[last, scopes] : endings)
+      sort_unique(scopes);
+
+    std::unordered_map<const NameForm *, std::vector<std::pair<float, Name>>> similar;
+    std::vector<bool> seen(reader_.names().size());
+    for (uint32_t index = 0; index < reader_.function_count(); index++) {
+      SPROF_TRY(NameId id, reader_.name_of(FunctionIndex{index}));
+      SPROF_TRY(Name name, reader_.name(id));
+      if (seen[index_of(id)] || !parsable(name.text()))
+        continue;
+      seen[index_of(id)] = true;
+      bool likely = false;
+      for_each_identifier(name.text(), [&](std::string_view word) {
+        if (auto found = endings.find(word); !likely && found != endings.end())
+          likely = std::ranges::any_of(found->second, [&](std::string_view scope) {
+            return name.text().find(scope) != scope.npos;
+          });
+      });
+      if (!likely || module_.names.find(name))
+        continue;
+      NameForm form = rules.form_of(parse_name(spell(name.text()), words), Age::Old);
+      auto [begin, end] = forms.equal_range(form.base);
+      for (; begin != end; ++begin)
+        if (NameLikeness likeness = rules.compare(form, begin->second); worth_loading(likeness))
+          similar[&begin->second].emplace_back(float(likeness.level) + likeness.features, name);
+    }
+
+    std::vector<Name> wanted;
+    for (const auto &[form, names] : similar) {
+      float best = std::ranges::max(names, {}, [](auto entry) { return entry.first; }).first;
+      size_t size = wanted.size();
+      for (auto [likeness, name] : names)
+        if (likeness == best)
+          wanted.push_back(name);
+      if (wanted.size() - size > options_.limits.max_candidates)
+        wanted.resize(size);
+    }
+    return load(wanted);
+  }
+
+  bool parsable(std::string_view name) const {
+    return !name.empty() && name.size() <= options_.limits.max_parsed_name_bytes;
+  }
+  /// Other instances of a template are many, and live in other modules.
+  static bool worth_loading(const NameLikeness &likeness) {
+    return likeness.level >= NameLikeness::SameOwner ||
+           (likeness.level == NameLikeness::SameBase && likeness.features > 0.5F);
+  }
+
+  Result<Match> finish(const Profile &part, const Pairs &pairs) {
+    const Sides &sides = pairs.sides();
+    std::vector<Name> renamed;
+    for (const Pair &pair : pairs.all())
+      if (pair.renamed && sides.after.has_body(pair.after))
+        renamed.push_back(sides.before.names[pair.before]);
+    SPROF_TRY(std::vector<FunctionIndex> records, reader_.select(renamed));
+    add(records, own_);
+
+    std::vector<bool> kept(loaded_.size());
+    for (size_t i = 0; i < loaded_.size(); i++)
+      kept[i] = std::ranges::binary_search(records, loaded_[i]);
+    std::vector<bool> mentioned(sides.before.size());
+    for (uint32_t i = 0; i < kept.size(); i++)
+      if (kept[i])
+        part[FunctionIndex{i}].for_each_name([&](NameId id) { mentioned[index_of(id)] = true; });
+    SPROF_TRY(std::vector<Body> counted, unite_copies(part, options_.threads, kept));
+    Match found = conclude(pairs, counted, mentioned);
+    found.records = std::move(records);
+    return found;
+  }
+
+  const Reader &reader_;
+  const Program &module_;
+  const MatchOptions &options_;
+  /// Both sorted.
+  std::vector<FunctionIndex> own_;
+  std::vector<FunctionIndex> loaded_;
+};
+
+} // namespace
+} // namespace matcher
+
+Result<Match> match_module(const Reader &reader, const Program &module,
+                           const MatchOptions &options) {
+  return matcher::ModuleMatcher(reader, module, options).run();
+}
+
+} // namespace sprof
