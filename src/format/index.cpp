@@ -73,17 +73,17 @@ void write_pieces(Bytes &index, Tables &tables, std::span<const SectionPieces> s
 } // namespace
 
 Row RecordPlace::to_row() const {
-  return {name,          context_id,     section,     record.offset, record.size, metadata.offset,
+  return {name,          section,        record.offset, record.size, metadata.offset,
           metadata.size, context.offset, context.size};
 }
 
 RecordPlace RecordPlace::from_row(const Row &row) {
   return {static_cast<uint32_t>(row[0]),
+          0,
           static_cast<uint32_t>(row[1]),
-          static_cast<uint32_t>(row[2]),
-          {row[3], row[4]},
-          {row[5], row[6]},
-          {row[7], row[8]}};
+          {row[2], row[3]},
+          {row[4], row[5]},
+          {row[6], row[7]}};
 }
 
 Bytes encode_index(const IndexContents &contents) {

@@ -42,13 +42,13 @@ struct Range {
 /// Where the parts of one function lie. What it does not have is 0.
 struct RecordPlace {
   uint32_t name = 0;
-  uint32_t context_id = 0;
-  uint32_t section = 0; ///< The record's, as a position in the section table.
+  uint32_t context_id = 0; ///< Not stored: in an indexed file it is the number of the row.
+  uint32_t section = 0;    ///< The record's, as a position in the section table.
   Range record = {};
   Range metadata = {};
   Range context = {};
 
-  static constexpr size_t kColumns = 9;
+  static constexpr size_t kColumns = 8;
   Row to_row() const;
   static RecordPlace from_row(const Row &row);
 };

@@ -75,7 +75,7 @@ std::optional<Row> PackedTable::Walker::row(uint64_t number) {
   if (!checked_ || block != block_) {
     block_ = block;
     size_t size = table_.block_bytes(block);
-    file_.copy(index_.substr(offset(), size + sizeof(uint32_t)), bytes_.data());
+    file_.copy(index_, index_.substr(offset(), size + sizeof(uint32_t)), bytes_.data());
     checked_ = checksum32({bytes_.data(), size}, static_cast<uint32_t>(offset())) ==
                load<uint32_t>(&bytes_[size]);
     if (!checked_)

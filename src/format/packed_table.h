@@ -18,7 +18,7 @@
 
 namespace sprof::format {
 
-inline constexpr size_t kMaxColumns = 10;
+inline constexpr size_t kMaxColumns = 8;
 using Row = std::array<uint64_t, kMaxColumns>;
 
 class PackedTable {

@@ -5,6 +5,7 @@
 #include "reader/binary_file.h"
 #include "reader/directory.h"
 #include "reader/store.h"
+#include "support/md5.h"
 
 namespace sprof {
 namespace {
@@ -32,30 +33,37 @@ public:
     return skip_flat_ ? index_->nested_function_count() : index_->function_count();
   }
 
-  Result<void> find_functions(Name wanted, std::vector<FunctionIndex> &found) const override {
-    if (index_ == nullptr) {
-      directory_.find(wanted, found);
-      return {};
+  Result<void> find_functions(std::span<const Name> wanted,
+                              std::vector<FunctionIndex> &found) const override {
+    std::vector<Guid> guids(wanted.size());
+    if (index_ != nullptr || traits.md5_names)
+      hash_names(wanted, guids.data());
+    for (size_t i = 0; i < wanted.size(); i++) {
+      Name name = traits.md5_names ? Name(guids[i]) : wanted[i];
+      if (index_ == nullptr)
+        directory_.find(name, found);
+      else
+        SPROF_CHECK(search_functions(name, guids[i], [&](uint64_t function, NameId) {
+          if (function < function_count())
+            found.push_back(FunctionIndex{static_cast<uint32_t>(function)});
+        }));
     }
-    return search_functions(wanted, [&](uint64_t function, NameId) {
-      if (function < function_count())
-        found.push_back(FunctionIndex{static_cast<uint32_t>(function)});
-    });
+    return {};
   }
 
   Result<std::optional<NameId>> find_name(Name wanted) const override {
     if (index_ == nullptr)
       return file_.name_table().find(wanted);
     std::optional<NameId> found;
-    SPROF_CHECK(
-        index_->search(format::kNameBuckets, wanted.guid(), [&](uint64_t id) -> Result<void> {
-          SPROF_TRY(Name stored, name(NameId{static_cast<uint32_t>(id)}));
-          if (stored == wanted)
-            found = NameId{static_cast<uint32_t>(id)};
-          return {};
-        }));
+    Guid guid = wanted.guid();
+    SPROF_CHECK(index_->search(format::kNameBuckets, guid, [&](uint64_t id) -> Result<void> {
+      SPROF_TRY(Name stored, name(NameId{static_cast<uint32_t>(id)}));
+      if (stored == wanted)
+        found = NameId{static_cast<uint32_t>(id)};
+      return {};
+    }));
     if (!found)
-      SPROF_CHECK(search_functions(wanted, [&](uint64_t, NameId id) { found = id; }));
+      SPROF_CHECK(search_functions(wanted, guid, [&](uint64_t, NameId id) { found = id; }));
     return found;
   }
 
@@ -187,6 +195,7 @@ private:
       return directory_.place(index_of(index));
     SPROF_TRY(format::Row row, index_->row(format::kFunctionTable, index_of(index)));
     RecordPlace place = RecordPlace::from_row(row);
+    place.context_id = index_of(index);
     if (place.name >= names().size() || file_.part_at(place.section) == nullptr ||
         (place.metadata.size != 0 && file_.metadata == nullptr))
       return index_->section().error(ErrorCode::Malformed, 0, "expected a row that fits the file");
@@ -194,21 +203,20 @@ private:
   }
 
   /// Calls `hit(function, name id)` for each of the index's functions that has this name.
-  template <class Hit> Result<void> search_functions(Name wanted, Hit hit) const {
+  template <class Hit> Result<void> search_functions(Name wanted, Guid guid, Hit hit) const {
     std::optional<NameId> matched;
-    return index_->search(
-        format::kFunctionBuckets, wanted.guid(), [&](uint64_t function) -> Result<void> {
-          SPROF_TRY(format::Row row, index_->row(format::kFunctionTable, function));
-          NameId id{RecordPlace::from_row(row).name};
-          if (id != matched) {
-            SPROF_TRY(Name stored, name(id));
-            if (stored != wanted)
-              return {};
-            matched = id;
-          }
-          hit(function, id);
+    return index_->search(format::kFunctionBuckets, guid, [&](uint64_t function) -> Result<void> {
+      SPROF_TRY(format::Row row, index_->row(format::kFunctionTable, function));
+      NameId id{RecordPlace::from_row(row).name};
+      if (id != matched) {
+        SPROF_TRY(Name stored, name(id));
+        if (stored != wanted)
           return {};
-        });
+        matched = id;
+      }
+      hit(function, id);
+      return {};
+    });
   }
 
   Result<void> read_callers(const RecordPlace &place, std::vector<Frame> &callers) const {
@@ -261,6 +269,9 @@ private:
     contents.functions.reserve(directory_.size());
     for (uint32_t function = 0; function < directory_.size(); function++) {
       contents.functions.push_back(directory_.place(function));
+      if (traits.context_sensitive && contents.functions.back().context_id != function)
+        return index_->section().error(ErrorCode::Malformed, 0,
+                                       "expected no index, since the contexts are out of order");
       contents.nested_functions += !file_.part_at(contents.functions.back().section)->flat;
     }
     const NameSection &table = file_.name_table();

@@ -7,16 +7,68 @@ namespace {
 
 constexpr const char *kKnownKey = "a key that is in the name or context table";
 
+/// Offsets from 0 to a limit, which is always one of them.
+class OffsetSet {
+public:
+  explicit OffsetSet(uint64_t limit) {
+    words_.assign(limit / 64 + 1, 0);
+    insert(limit);
+  }
+
+  /// Whether it is new.
+  bool insert(uint64_t offset) {
+    uint64_t &word = words_[offset / 64];
+    uint64_t bit = uint64_t{1} << offset % 64;
+    return (std::exchange(word, word | bit) & bit) == 0;
+  }
+
+  uint64_t first_from(uint64_t offset) const {
+    uint64_t word = words_[offset / 64] >> offset % 64;
+    for (; word == 0; word = words_[offset / 64])
+      offset = (offset / 64 + 1) * 64;
+    return offset + static_cast<unsigned>(std::countr_zero(word));
+  }
+
+private:
+  Buffer<uint64_t> words_;
+};
+
 } // namespace
 
 Directory::Directory(const BinaryFile &file)
-    : file_(file), finder_([this] { return size(); },
-                           [this](uint32_t function) {
-                             return file_.name_table()[NameId{place_of(entries_[function]).name}];
-                           }) {}
+    : file_(file),
+      finder_(
+          [this] {
+            return file_.grammar.context_keys ? static_cast<uint32_t>(first_with_name_.size())
+                                              : size();
+          },
+          [this](uint32_t item) {
+            uint32_t function = file_.grammar.context_keys ? first_with_name_[item] : item;
+            return file_.name_table()[NameId{name_of(entries_[function])}];
+          }) {}
+
+void Directory::find(Name name, std::vector<FunctionIndex> &found) const {
+  if (!file_.grammar.context_keys)
+    return finder_.all(name, found);
+  (void)names_chained_.run([&] {
+    first_with_name_.assign(file_.grammar.name_count, size());
+    next_with_name_.resize(size());
+    for (uint32_t function = size(); function-- > 0;)
+      next_with_name_[function] =
+          std::exchange(first_with_name_[name_of(entries_[function])], function);
+    first_with_name_.set_end(std::remove(first_with_name_.begin(), first_with_name_.end(), size()));
+    return Result<void>();
+  });
+  std::vector<uint32_t> chains;
+  finder_.all(name, chains);
+  for (uint32_t chain : chains)
+    for (uint32_t function = first_with_name_[chain]; function != size();
+         function = next_with_name_[function])
+      found.push_back(FunctionIndex{function});
+}
 
 uint32_t Directory::key_count() const {
-  return file_.grammar.context_keys ? static_cast<uint32_t>(contexts_.size())
+  return file_.grammar.context_keys ? static_cast<uint32_t>(context_names_.size())
                                     : file_.grammar.name_count;
 }
 
@@ -60,15 +112,17 @@ Result<void> Directory::read_contexts() {
   SPROF_TRY(std::string_view bytes, section.all());
   Fault fault;
   Cursor in(bytes, fault);
-  contexts_.resize(in.count(4, "the number of contexts"));
+  uint32_t count = in.count(4, "the number of contexts");
+  context_names_.resize(count);
+  context_starts_.resize(count + 1);
+  context_starts_[count] = bytes.size();
   std::vector<Frame> frames;
   std::vector<Frame> previous;
   bool ordered = true;
-  for (uint32_t id = 0; id < contexts_.size(); id++) {
-    uint64_t offset = section.offset_of(in.position());
+  for (uint32_t id = 0; id < count; id++) {
+    context_starts_[id] = section.offset_of(in.position());
     decode_context(in, file_.grammar, frames);
-    contexts_[id] = {
-        {offset, section.offset_of(in.position()) - offset}, index_of(frames.back().name), id};
+    context_names_[id] = index_of(frames.back().name);
     ordered &= previous < frames;
     std::swap(previous, frames);
   }
@@ -76,16 +130,17 @@ Result<void> Directory::read_contexts() {
   if (fault || ordered)
     return section.status(fault);
 
-  std::vector<std::pair<std::vector<Frame>, uint32_t>> sorted(contexts_.size());
-  for (uint32_t id = 0; id < contexts_.size(); id++) {
-    Cursor context(bytes.substr(contexts_[id].bytes.offset), fault);
+  std::vector<std::pair<std::vector<Frame>, uint32_t>> sorted(count);
+  for (uint32_t id = 0; id < count; id++) {
+    Cursor context(bytes.substr(context_starts_[id]), fault);
     decode_context(context, file_.grammar, sorted[id].first);
     sorted[id].second = id;
   }
   std::ranges::sort(sorted);
+  context_ranks_.resize(count);
   for (uint32_t at = 0, rank = 0; at < sorted.size(); at++) {
     rank = sorted[at].first == sorted[rank].first ? rank : at;
-    contexts_[sorted[at].second].rank = rank;
+    context_ranks_[sorted[at].second] = rank;
   }
   return {};
 }
@@ -126,20 +181,23 @@ Result<void> Directory::read_offsets(const BinaryFile::Part &part) {
 Result<void> Directory::measure_records(const BinaryFile::Part &part,
                                         std::span<Entry> entries) const {
   const SectionBytes &records = file_.sections[part.section];
-  std::vector<std::pair<uint64_t, size_t>> order;
-  if (!std::ranges::is_sorted(entries, {},
-                              [](const Entry &entry) { return entry.record.offset; })) {
-    order.reserve(entries.size());
-    for (const Entry &entry : entries)
-      order.emplace_back(entry.record.offset, order.size());
-    std::ranges::sort(order);
-  }
   uint64_t end = records.size();
-  for (size_t i = entries.size(); i-- > 0;) {
-    format::Range &record = entries[order.empty() ? i : order[i].second].record;
-    if (record.offset == end)
-      return records.error(ErrorCode::Malformed, end, "two entries of the offset table point here");
-    record.size = std::exchange(end, record.offset) - record.offset;
+  if (std::ranges::adjacent_find(entries, [](const Entry &a, const Entry &b) {
+        return a.record.offset >= b.record.offset;
+      }) == entries.end()) {
+    for (size_t i = entries.size(); i-- > 0;)
+      entries[i].record.size =
+          std::exchange(end, entries[i].record.offset) - entries[i].record.offset;
+  } else {
+    // Marking the starts is several times faster than sorting them.
+    OffsetSet starts(records.size());
+    for (const Entry &entry : entries)
+      if (!starts.insert(entry.record.offset))
+        return records.error(ErrorCode::Malformed, entry.record.offset,
+                             "two entries of the offset table point here");
+    for (Entry &entry : entries)
+      entry.record.size = starts.first_from(entry.record.offset + 1) - entry.record.offset;
+    end = starts.first_from(0);
   }
   if (end != 0)
     return records.error(ErrorCode::Malformed, 0, "expected a record that the offset table lists");
@@ -181,19 +239,14 @@ Result<void> Directory::locate_metadata() const {
     return {};
   return metadata_located_.run([&]() -> Result<void> {
     SPROF_TRY(std::string_view bytes, file_.metadata->all());
-    Buffer<uint32_t> function_of;
-    function_of.assign(key_count(), size());
-    for (uint32_t function = 0; function < size(); function++)
-      function_of[identity(entries_[function].key)] = function;
-    // The extra element takes the entries of functions that have no record.
-    metadata_.assign(size() + 1, {});
+    metadata_.assign(key_count(), {});
     Fault fault;
     for (uint64_t offset = 0; offset < bytes.size();) {
       Decoded decoded = skip_metadata(bytes.substr(offset), file_.grammar, fault);
       if (!fault && decoded.key >= key_count())
         fault = {&bytes[offset], kKnownKey};
       SPROF_CHECK(file_.metadata->status(fault));
-      metadata_[function_of[identity(decoded.key)]] = {offset, decoded.size};
+      metadata_[identity(decoded.key)] = {offset, decoded.size};
       offset += decoded.size;
     }
     return {};
@@ -203,14 +256,15 @@ Result<void> Directory::locate_metadata() const {
 format::RecordPlace Directory::place_of(const Entry &entry) const {
   if (!file_.grammar.context_keys)
     return {.name = entry.key, .section = entry.section, .record = entry.record};
-  const Context &context = contexts_[entry.key];
-  return {context.name, entry.key, entry.section, entry.record, {}, context.bytes};
+  const uint64_t *start = &context_starts_[entry.key];
+  return {name_of(entry), entry.key, entry.section,
+          entry.record,   {},        {start[0], start[1] - start[0]}};
 }
 
 format::RecordPlace Directory::place(uint32_t function) const {
   format::RecordPlace place = place_of(entries_[function]);
   if (metadata_located_.succeeded())
-    place.metadata = metadata_[function];
+    place.metadata = metadata_[identity(entries_[function].key)];
   return place;
 }
 

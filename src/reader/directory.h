@@ -25,7 +25,8 @@ public:
   /// The further records of a key that is stored more than once, which is rare.
   std::vector<format::RecordPlace> repeats(uint32_t function) const;
 
-  void find(Name name, std::vector<FunctionIndex> &found) const { finder_.all(name, found); }
+  /// Appends the functions whose own name this is.
+  void find(Name name, std::vector<FunctionIndex> &found) const;
 
 private:
   struct Entry {
@@ -33,15 +34,15 @@ private:
     uint32_t key;
     uint32_t section;
   };
-  struct Context {
-    format::Range bytes;
-    uint32_t name;
-    uint32_t rank; ///< In context order; equal contexts have equal ranks.
-  };
 
   uint32_t key_count() const;
   /// Equal for keys that mean the same.
-  uint32_t identity(uint32_t key) const { return contexts_.empty() ? key : contexts_[key].rank; }
+  uint32_t identity(uint32_t key) const {
+    return context_ranks_.empty() ? key : context_ranks_[key];
+  }
+  uint32_t name_of(const Entry &entry) const {
+    return context_names_.empty() ? entry.key : context_names_[entry.key];
+  }
   format::RecordPlace place_of(const Entry &entry) const;
 
   Result<void> read_contexts();
@@ -52,12 +53,19 @@ private:
 
   const BinaryFile &file_;
   Buffer<Entry> entries_;
-  Buffer<Context> contexts_;
+  Buffer<uint64_t> context_starts_; ///< With one more, for the end of the last.
+  Buffer<uint32_t> context_names_;
+  Buffer<uint32_t>
+      context_ranks_; ///< In context order, equal contexts alike. Empty if ids are that.
   std::multimap<uint32_t, Entry> repeats_; ///< By identity.
+  /// Over all functions or, where many contexts share a name, over the first with each name.
   NameFinder finder_;
+  Once names_chained_;
+  mutable Buffer<uint32_t> first_with_name_;
+  mutable Buffer<uint32_t> next_with_name_; ///< By function; size() ends a chain.
 
   Once metadata_located_;
-  mutable Buffer<format::Range> metadata_; ///< By function.
+  mutable Buffer<format::Range> metadata_; ///< By identity.
 };
 
 } // namespace sprof

@@ -11,7 +11,7 @@ IndexView::IndexView(const SectionBytes &section, uint32_t tie)
 IndexView::State IndexView::read_header(uint32_t tie) {
   std::array<char, format::kIndexHeaderBytes> header = {};
   std::string_view stored = section_.stored().substr(0, header.size());
-  section_.file().copy(stored, header.data());
+  section_.file().copy(section_.stored(), stored, header.data());
   std::string_view bytes(header.data(), stored.size());
   Fault fault;
   Cursor in(bytes, fault);

@@ -19,8 +19,10 @@ public:
   const Names &names() const override { return profile_.names(); }
   uint32_t function_count() const override { return profile_.function_count(); }
 
-  Result<void> find_functions(Name name, std::vector<FunctionIndex> &found) const override {
-    finder_.all(name, found);
+  Result<void> find_functions(std::span<const Name> wanted,
+                              std::vector<FunctionIndex> &found) const override {
+    for (Name name : wanted)
+      finder_.all(name, found);
     return {};
   }
 

@@ -33,6 +33,7 @@ struct Reader::Impl {
   std::unique_ptr<Store> store;
   /// A pointer for each function, null until it is loaded. Pages that stay null cost nothing.
   Pages cache;
+  std::atomic<bool> has_loaded = false;
   std::mutex loading;
   std::deque<PerWorker<Loader>> loaders{1};
   unsigned threads = 1;
@@ -57,9 +58,14 @@ struct Reader::Impl {
                  "there is no function number " + std::to_string(index_of(index)), file.name()};
   }
 
-  /// Inflating makes even a few loads worth sharing among threads.
+  /// Inflating, or fetching names one by one from a large file, makes even a few loads worth
+  /// sharing
+  /// among threads.
   size_t loads_per_task() const {
-    return store->traits.compression != Compression::None ? 8 : 8 * kFunctionsPerTask;
+    return store->traits.compression != Compression::None ||
+                   (store->indexed() && file.prefers_copies(file.bytes()))
+               ? 16
+               : 8 * kFunctionsPerTask;
   }
 
   Result<std::vector<Function>> load_each(std::span<const FunctionIndex> indexes,
@@ -85,7 +91,9 @@ struct Reader::Impl {
   }
 
   /// The caller holds `loading`.
-  Result<Function> load(FunctionIndex index, Loader &loader) const {
+  Result<Function> load(FunctionIndex index, Loader &loader) {
+    if (!has_loaded)
+      has_loaded = true;
     if (const detail::FunctionData *data = slot(index).load(std::memory_order_acquire))
       return Function(data);
     SPROF_TRY(Function function, store->read(index, loader.scratch));
@@ -154,7 +162,7 @@ Result<NameId> Reader::name_of(FunctionIndex index) const {
 
 Result<std::optional<FunctionIndex>> Reader::find(Name name) const {
   std::vector<FunctionIndex> named;
-  SPROF_CHECK(impl_->store->find_functions(name, named));
+  SPROF_CHECK(impl_->store->find_functions({&name, 1}, named));
   std::optional<FunctionIndex> found;
   std::vector<Frame> callers;
   for (FunctionIndex index : named) {
@@ -173,8 +181,7 @@ Result<std::optional<FunctionIndex>> Reader::find(Name name) const {
 
 Result<std::vector<FunctionIndex>> Reader::select(std::span<const Name> names) const {
   std::vector<FunctionIndex> roots;
-  for (Name name : names)
-    SPROF_CHECK(impl_->store->find_functions(name, roots));
+  SPROF_CHECK(impl_->store->find_functions(names, roots));
   std::ranges::sort(roots);
   roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
   if (!traits().context_sensitive)
@@ -200,8 +207,9 @@ Result<std::vector<FunctionIndex>> Reader::select(std::span<const Name> names) c
 
 Result<Function> Reader::read(FunctionIndex index, FunctionBuilder &scratch) const {
   SPROF_CHECK(impl_->check_range(index));
-  if (const detail::FunctionData *data = impl_->slot(index).load(std::memory_order_acquire))
-    return Function(data);
+  if (impl_->has_loaded)
+    if (const detail::FunctionData *data = impl_->slot(index).load(std::memory_order_acquire))
+      return Function(data);
   return impl_->store->read(index, scratch);
 }
 

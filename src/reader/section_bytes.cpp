@@ -53,7 +53,7 @@ Result<void> SectionBytes::inflate_piece(uint64_t number) const {
   std::string_view stored =
       stream_.substr(std::min<uint64_t>(piece.stored.offset, stream_.size()), piece.stored.size);
   inflater.stored.resize(stored.size());
-  file_.copy(stored, inflater.stored.data());
+  file_.copy(stream_, stored, inflater.stored.data());
   Decompressor &decompressor =
       inflater.decompressor ? *inflater.decompressor : inflater.decompressor.emplace();
   std::span out(inflated_.data() + number * piece_bytes_,
@@ -104,9 +104,9 @@ Result<std::string_view> SectionBytes::read(format::Range range, Bytes &scratch)
     for (uint64_t number = range.offset / piece_bytes_;
          number * piece_bytes_ < range.offset + range.size; number++)
       SPROF_CHECK(inflate_piece(number));
-  } else if (codec_ == Compression::None && file_.prefers_copies()) {
+  } else if (codec_ == Compression::None && file_.prefers_copies(contents_)) {
     scratch.resize(bytes.size());
-    file_.copy(bytes, scratch.data());
+    file_.copy(contents_, bytes, scratch.data());
     return scratch.view();
   } else {
     SPROF_CHECK(all());

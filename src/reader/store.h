@@ -26,8 +26,9 @@ public:
   virtual const Names &names() const = 0;
   virtual uint32_t function_count() const = 0;
 
-  /// Appends the functions whose own name this is, whatever their callers, in index order.
-  virtual Result<void> find_functions(Name name, std::vector<FunctionIndex> &found) const = 0;
+  /// For each name, appends the functions whose own name it is, whatever their callers.
+  virtual Result<void> find_functions(std::span<const Name> names,
+                                      std::vector<FunctionIndex> &found) const = 0;
   /// Replaces `callers`, and returns the function's own name.
   virtual Result<NameId> key_of(FunctionIndex index, std::vector<Frame> &callers) const = 0;
   virtual Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const = 0;

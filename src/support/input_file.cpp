@@ -24,8 +24,7 @@ Result<InputFile> InputFile::open(const std::filesystem::path &path) {
       return system_error("map", input.name_);
     input.mapping_ = {address, Unmap{size}};
     input.bytes_ = {static_cast<const char *>(address), size};
-    constexpr size_t kLargeFile = size_t{256} << 20;
-    if (size >= kLargeFile)
+    if (size >= kLargeRegion)
       input.descriptor_ = std::move(file);
     return input;
   }
@@ -41,8 +40,8 @@ Result<InputFile> InputFile::open(const std::filesystem::path &path) {
   return input;
 }
 
-void InputFile::copy(std::string_view part, char *out) const {
-  if (!prefers_copies() ||
+void InputFile::copy(std::string_view region, std::string_view part, char *out) const {
+  if (!prefers_copies(region) ||
       pread(descriptor_.get(), out, part.size(), part.data() - bytes_.data()) != std::ssize(part))
     part.copy(out, part.size());
 }

@@ -26,14 +26,20 @@ public:
   /// calls this, so that the file is not resident beside its decoded form.
   void release(std::string_view part) const;
 
-  /// Whether scattered parts are better copied than touched. The system maps up to 2 MB around each
-  /// touch, so in a file so large that touches rarely share a mapping, a module's few thousand
-  /// reads would cost time and resident memory in step with the file's size.
-  bool prefers_copies() const { return descriptor_.valid(); }
-  /// Copies a part of bytes(), without touching the mapping if prefers_copies().
-  void copy(std::string_view part, char *out) const;
+  /// Whether scattered parts of `region`, which lies in bytes(), are better copied than touched.
+  /// The
+  /// system maps from 64 KB to 2 MB around each touch, so in a region so large that touches rarely
+  /// share a mapping, a module's few thousand reads would cost time and memory in step with its
+  /// size.
+  bool prefers_copies(std::string_view region) const {
+    return region.size() >= kLargeRegion && descriptor_.valid();
+  }
+  /// Copies `part` of `region`, without touching the mapping if prefers_copies().
+  void copy(std::string_view region, std::string_view part, char *out) const;
 
 private:
+  static constexpr size_t kLargeRegion = size_t{8} << 20;
+
   struct Unmap {
     size_t size;
     void operator()(void *address) const;

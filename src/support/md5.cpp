@@ -110,6 +110,10 @@ Guid guid_of(std::string_view text) {
 }
 
 void hash_names(std::span<const Name> names, Guid *out) {
+  if (names.size() < kLanes / 4) {
+    std::ranges::transform(names, out, &Name::guid);
+    return;
+  }
   struct Lane {
     size_t name = 0;
     size_t offset = 0;
