@@ -17,7 +17,9 @@ constexpr std::string_view kForbid = "!";
 std::string escape(std::string_view name) {
   std::string text;
   for (char byte : name) {
-    if (byte == ' ' || byte == '\\' || (text.empty() && (byte == '#' || byte == '!')))
+    // 0xEF could begin a byte-order mark.
+    bool misread_first = byte == '#' || byte == '!' || byte == '\xEF';
+    if (byte == ' ' || byte == '\\' || (text.empty() && misread_first))
       text += "\\x" + llvm::toHex(llvm::StringRef(&byte, 1), /*LowerCase=*/true);
     else
       text += byte;
