@@ -1,0 +1,60 @@
+#include "c/handles.h"
+
+#include <new>
+
+struct sprof_error { // NOLINT(readability-identifier-naming)
+  sprof_error_kind kind;
+  const char *message;
+  /// Holds the message, unless the error is one of the constants below.
+  std::string *owned;
+};
+
+namespace sprof::c {
+namespace {
+
+static_assert(SPROF_ERROR_INVALID_ARGUMENT == static_cast<int>(ErrorCode::InvalidArgument));
+
+// Reporting these must not need memory.
+constexpr sprof_error kOutOfMemory{SPROF_ERROR_OUT_OF_MEMORY, "out of memory", nullptr};
+constexpr sprof_error kUnexpected{SPROF_ERROR_UNEXPECTED, "unexpected exception", nullptr};
+
+} // namespace
+
+sprof_error *new_error(const Error &error) {
+  auto message = std::make_unique<std::string>(error.message());
+  auto *made =
+      new sprof_error{static_cast<sprof_error_kind>(error.code), message->c_str(), nullptr};
+  made->owned = message.release();
+  return made;
+}
+
+sprof_error *current_error() noexcept {
+  try {
+    throw;
+  } catch (const std::bad_alloc &) {
+    return const_cast<sprof_error *>(&kOutOfMemory);
+  } catch (...) {
+    return const_cast<sprof_error *>(&kUnexpected);
+  }
+}
+
+} // namespace sprof::c
+
+const char *sprof_version() { return SPROF_VERSION; }
+
+sprof_error_kind sprof_error_code(const sprof_error *error) { return error->kind; }
+
+const char *sprof_error_message(const sprof_error *error) { return error->message; }
+
+void sprof_error_free(sprof_error *error) {
+  if (error != nullptr && error->owned != nullptr) {
+    delete error->owned;
+    delete error;
+  }
+}
+
+sprof_name sprof_name_of(const char *text) { return sprof::c::to_c(text); }
+
+uint64_t sprof_guid_of(sprof_name name) {
+  return static_cast<uint64_t>(sprof::c::from_c(name).guid());
+}
