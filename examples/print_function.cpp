@@ -1,0 +1,27 @@
+// Usage: print_function PROFILE NAME
+#include <sprof/reader.h>
+
+#include <iostream>
+
+sprof::Result<void> print_function(const char *path, const char *name) {
+  SPROF_TRY(sprof::Reader reader, sprof::Reader::open(path));            // Decodes no function.
+  SPROF_TRY(std::optional<sprof::Function> function, reader.load(name)); // Decodes just this one.
+  if (!function)
+    return {}; // Most functions are never sampled.
+
+  for (sprof::Node node : function->nodes()) { // Its body, then all that was inlined into it.
+    std::cout << sprof::demangle(reader.names()[node.name()].str()) << '\n';
+    for (const sprof::Line &line : node.lines())
+      std::cout << "  line +" << line.location.line << ": " << line.count << '\n';
+  }
+  return {};
+}
+
+int main(int argc, char **argv) {
+  if (argc != 3)
+    return 2;
+  sprof::Result<void> result = print_function(argv[1], argv[2]);
+  if (!result)
+    std::cerr << result.error().message() << '\n';
+  return result ? 0 : 1;
+}

@@ -1,0 +1,131 @@
+#include "support/testing.h"
+
+#include <cmath>
+#include <sstream>
+
+using namespace sprof;
+using namespace sprof::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+const std::string kProfile = source_path("tests/data/cases/nested-rename-on-demand/old.extbin");
+
+std::vector<std::string> lines_of(const std::string &text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);)
+    lines.push_back(line);
+  return lines;
+}
+
+// A quotation may be indented differently from its source.
+std::string unindented(const std::string &line) {
+  return line.substr(std::min(line.find_first_not_of(' '), line.size())) + '\n';
+}
+
+// The C, C++ and Rust blocks of a page, cut where a line "// ..." marks an omission.
+std::vector<std::string> quotations(const fs::path &page) {
+  std::vector<std::string> found;
+  bool inside = false;
+  for (const std::string &raw : lines_of(read_file(page))) {
+    std::string line = unindented(raw);
+    bool opens =
+        line == "```c\n" || line == "```cpp\n" || line == "```c++\n" || line == "```rust\n";
+    if (line.starts_with("```"))
+      inside = opens;
+    if (opens || (inside && line == "// ...\n"))
+      found.emplace_back();
+    else if (inside)
+      found.back() += line;
+  }
+  return found;
+}
+
+} // namespace
+
+TEST_CASE("code in the docs is quoted from the examples") {
+  std::string examples;
+  for (const fs::path &file : fs::recursive_directory_iterator(source_path("examples")))
+    if (fs::is_regular_file(file))
+      for (const std::string &line : lines_of(read_file(file)))
+        examples += unindented(line);
+
+  size_t count = 0;
+  for (const char *folder : {"", "docs"}) {
+    for (const fs::path &page : fs::directory_iterator(source_path(folder))) {
+      if (page.extension() != ".md")
+        continue;
+      for (const std::string &quotation : quotations(page)) {
+        CAPTURE(page, quotation);
+        CHECK(contains(examples, quotation));
+        count++;
+      }
+    }
+  }
+  CHECK(count > 0);
+}
+
+TEST_CASE("the C and C++ examples run") {
+  CHECK(run_ok({build_path("bin/example-print_function"), kProfile, "_Z4brewi"}) ==
+        "brew(int)\n  line +0: 500\n  line +1: 500\ngrind(int)\n  line +0: 500\n  line +1: 500\n");
+  CHECK(run_ok({build_path("bin/example-match_rename"), kProfile}) ==
+        "brew(long) has 2000 samples\n");
+  TempDir dir;
+  CHECK(run_ok({build_path("bin/example-c_api"), dir / "c.prof"}) == "line +1: 2000\n");
+}
+
+TEST_CASE("the Rust example runs on the shared library") {
+  if (SPROF_INSTRUMENTED || run({"sh", "-c", "command -v rustc"}).status != 0)
+    return report_skip("needs rustc and a library without instrumentation");
+  TempDir dir;
+  std::string lib = build_path("lib");
+  run_ok({"rustc", "--edition=2021", "-Dwarnings", source_path("examples/c_api.rs"), "-L", lib,
+          "-Clink-arg=-Wl,-rpath," + lib, "-o", dir / "c_api"});
+  CHECK(run_ok({dir / "c_api", kProfile, "_Z4brewi", "absent"}) ==
+        "_Z4brewi: 2000 samples\nabsent: never sampled\n");
+  CHECK(contains(run({dir / "c_api", dir / "missing.prof"}).err, "missing.prof"));
+}
+
+TEST_CASE("the demo gives the renamed function its counts back") {
+  if (!SPROF_HAS_MATCH_TOOL)
+    return report_skip("needs sprof-match");
+  Reader reader = require_ok(Reader::open(source_path("examples/demo/spell.prof")));
+  Function hottest = require_ok(reader.load(FunctionIndex{0}));
+  REQUIRE(contains(reader.names()[hottest.name()].text(), "distance"));
+
+  std::string out = run_ok({source_path("examples/demo/run.sh"), build_path("")});
+  CHECK(contains(out, "count_edits() has no samples"));
+  // The compiler adjusts the count to fit the weights that it infers for the blocks.
+  REQUIRE(contains(out, "has an entry count of "));
+  double entry_count = std::stod(out.substr(out.rfind(' ')));
+  CHECK(std::abs(entry_count / static_cast<double>(hottest.head()) - 1) < 0.2);
+}
+
+TEST_CASE("the shared library exports only sprof's names") {
+  if (SPROF_INSTRUMENTED)
+    return report_skip("instrumentation exports names of its own");
+  std::vector<std::string> symbols = lines_of(run_ok(
+      {"nm", "-DC", "--defined-only", "--format=just-symbols", build_path("lib/libsprof.so")}));
+  CHECK(symbols.size() > 100);
+  for (const std::string &symbol : symbols) {
+    CAPTURE(symbol);
+    CHECK((symbol.starts_with("sprof") || contains(symbol, " for sprof::")));
+  }
+}
+
+TEST_CASE("the shared library works beside another libLLVM, on several threads") {
+  std::vector<std::string> command = {build_path("bin/beside-llvm")};
+  if (!fs::exists(command[0]))
+    return report_skip("needs a second version of libLLVM");
+  std::string expected;
+  for (const char *file :
+       {"generated/context-sensitive.prof", "generated/context-sensitive-md5.prof",
+        "generated/pre-inlined.prof", "cases/rewrite-keeps-extras/full.extbin",
+        "cases/dotted-helper/old.prof"}) {
+    command.push_back(source_path("tests/data") / file);
+    std::string digest = Name(guid_of(to_text(require_ok(Reader::open(command.back()))))).str();
+    expected += digest + '\n' + digest + '\n';
+  }
+  CHECK(run_ok(command) == expected + "brew(int)\n");
+}

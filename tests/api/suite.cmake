@@ -1,0 +1,17 @@
+# A program that holds the shared library and a libLLVM of another version.
+set(other_llvm 14)
+if(LLVM_VERSION_MAJOR EQUAL 14)
+  set(other_llvm 22)
+endif()
+find_library(SPROF_OTHER_LLVM LLVM-${other_llvm} HINTS /usr/lib/llvm-${other_llvm}/lib)
+if(SPROF_OTHER_LLVM)
+  add_executable(beside-llvm api/programs/beside_llvm.cpp)
+  sprof_configure_target(beside-llvm)
+  # First in the search order, so that it would capture any LLVM symbol that sprof left open.
+  target_link_libraries(beside-llvm PRIVATE ${SPROF_OTHER_LLVM} sprof_shared Threads::Threads)
+  add_dependencies(api-test beside-llvm)
+endif()
+
+add_dependencies(api-test sprof_shared example-c_api example-match_rename example-print_function)
+target_compile_definitions(api-test PRIVATE SPROF_INSTRUMENTED=$<BOOL:${SPROF_INSTRUMENT}>
+  SPROF_HAS_MATCH_TOOL=$<TARGET_EXISTS:sprof-match> SPROF_VERSION="${PROJECT_VERSION}")
