@@ -1,0 +1,26 @@
+add_library(sprof_fuzz_common STATIC common/properties.cpp common/samples.cpp)
+sprof_configure_target(sprof_fuzz_common)
+target_include_directories(sprof_fuzz_common PUBLIC .)
+target_compile_definitions(sprof_fuzz_common PRIVATE
+  SPROF_FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
+target_link_libraries(sprof_fuzz_common PUBLIC sprof::sprof)
+
+add_library(sprof_fuzz_entry OBJECT common/entry.cpp)
+sprof_configure_target(sprof_fuzz_entry)
+target_link_libraries(sprof_fuzz_entry PUBLIC sprof_fuzz_common)
+if(SPROF_LIBFUZZER)
+  target_compile_definitions(sprof_fuzz_entry PRIVATE SPROF_LIBFUZZER)
+  target_link_options(sprof_fuzz_entry INTERFACE -fsanitize=fuzzer)
+endif()
+
+foreach(name lists pair profile sections)
+  add_executable(fuzz-${name} ${name}.cpp)
+  sprof_configure_target(fuzz-${name})
+  target_link_libraries(fuzz-${name} PRIVATE sprof_fuzz_entry)
+  if(NOT SPROF_LIBFUZZER)
+    add_test(NAME fuzz-${name} COMMAND fuzz-${name} ${CMAKE_CURRENT_SOURCE_DIR}/found/${name})
+  endif()
+endforeach()
+
+target_include_directories(fuzz-sections PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_options(fuzz-sections PRIVATE LINKER:--wrap=libdeflate_crc32)
