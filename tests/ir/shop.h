@@ -122,8 +122,8 @@ private:
   Mode mode_;
 };
 
-/// Makes up a profile of a Shop. Counts depend only on the order of a function's locations, so the
-/// profile of the new release is the right repair of that of the old.
+/// Makes up a profile of a Shop. Counts depend only on the control flow, so the profile of the new
+/// release is the right repair of that of the old.
 class ShopProfiler {
 public:
   ShopProfiler(const Shop &shop, const Traits &traits)
@@ -140,6 +140,8 @@ public:
   }
 
 private:
+  static constexpr uint64_t kEntries = 8000;
+
   std::string text_of(NameId name) const { return program_.names[name].str(); }
   NameId id_of(NameId name) { return profile_.names().intern(program_.names[name]); }
 
@@ -151,8 +153,8 @@ private:
   void add_record(const ProgramFunction &function, const std::vector<Frame> &callers) {
     FunctionBuilder builder;
     builder.start(id_of(function.name), callers);
-    builder.add_head(1000);
-    add_body(builder, NodeId::Root, function);
+    builder.add_head(kEntries);
+    add_body(builder, NodeId::Root, function, kEntries);
     profile_.add(builder.finish());
     if (!profile_.traits().context_sensitive || !callers.empty())
       return;
@@ -165,17 +167,36 @@ private:
     return *functions_.at(text_of(require_some(call.callee)));
   }
 
-  uint64_t add_body(FunctionBuilder &builder, NodeId node, const ProgramFunction &function) {
+  /// Each branch goes to its later block three times in four.
+  static std::map<Location, uint64_t> counts_of(const ProgramFunction &function, uint64_t entry) {
+    std::map<uint32_t, uint64_t> blocks;
+    for (int round = 0; round < 200; round++) {
+      std::map<uint32_t, uint64_t> next = {{0, entry}};
+      for (const Edge &edge : function.edges) {
+        uint64_t quarters = 4;
+        for (const Edge &other : function.edges)
+          if (other.from == edge.from && other.to != edge.to)
+            quarters = edge.to > other.to ? 3 : 1;
+        next[edge.to] += blocks[edge.from] * quarters / 4;
+      }
+      blocks = next;
+    }
     std::map<Location, uint64_t> counts;
     for (const Place &place : function.places)
-      counts.try_emplace(place.location, 1000 + 20000 * (counts.size() * 7 % 5));
+      counts[place.location] = std::max(counts[place.location], blocks[place.block]);
+    return counts;
+  }
+
+  uint64_t add_body(FunctionBuilder &builder, NodeId node, const ProgramFunction &function,
+                    uint64_t entry) {
+    std::map<Location, uint64_t> counts = counts_of(function, entry);
     uint64_t total = 0;
     for (const Call &call : function.calls) {
       NameId callee = id_of(require_some(call.callee));
       if (is_inlined(call) && !profile_.traits().context_sensitive) {
         NodeId inlinee = builder.add_inlinee(node, call.location, callee);
         builder.add_attributes(inlinee, profile_.traits().pre_inlined ? kShouldBeInlined : 0);
-        total += add_body(builder, inlinee, callee_of(call));
+        total += add_body(builder, inlinee, callee_of(call), counts[call.location]);
       } else {
         builder.add_target(node, call.location, callee, counts[call.location]);
       }

@@ -1,0 +1,165 @@
+#include "ir/shop.h"
+
+namespace sprof::test {
+namespace {
+
+/// The old release's profile and the new release's IR.
+struct Upgrade {
+  explicit Upgrade(Mode mode = Mode::Line)
+      : today(Release::New, mode), ir{today.front_end_ir("till"), today.front_end_ir("scale")},
+        old(today.dir.write("old.prof", to_bytes(record(Shop(Release::Old, mode))))) {}
+
+  Run match(const Words &flags) const { return run(Words{"sprof-match", old} + ir + flags); }
+
+  Shop today;
+  Words ir;
+  std::string old;
+};
+
+std::string text_of_file(const std::string &path) {
+  return to_text(require_ok(Reader::open(path)));
+}
+
+} // namespace
+
+TEST_CASE("every kind of NEW repairs the profile", "[sprof-match]") {
+  Upgrade upgrade(GENERATE(Mode::Line, Mode::Probe));
+  const Shop &today = upgrade.today;
+  Profile fresh = record(today);
+  auto repaired = [&](const Words &program, std::string_view input = {}) {
+    run_ok(Words{"sprof-match", upgrade.old, "-o", today.dir / "out.prof"} + program, input);
+    return text_of_file(today.dir / "out.prof");
+  };
+  CHECK(repaired(upgrade.ir) == to_text(fresh));
+  CHECK(repaired({upgrade.ir[1], "-", "-j1"}, read_file(upgrade.ir[0])) == to_text(fresh));
+  CHECK(repaired({today.dir.path()}) == to_text(fresh));
+  CHECK(repaired({today.dir.write("newer.prof", to_text(fresh))}) == to_text(fresh));
+  CHECK(repaired({"-p", today.write_commands("clang-22 -O2 -c")}).starts_with("quote:"));
+  CHECK(repaired({today.compile("till", {"-flto"}), today.compile("scale", {"-flto"})})
+            .starts_with("quote:"));
+}
+
+TEST_CASE("the report accounts for the samples and lists the renames", "[sprof-match]") {
+  Upgrade upgrade;
+  Run text = upgrade.match({"--explain", "price"});
+  CHECK(text.status == 0);
+  for (const char *part :
+       {"against 2 modules", "fresh", "moved", "unplaced", "price -> quote", "\nprice\n  "})
+    CHECK(contains(text.out, part));
+
+  std::string sums =
+      run_ok({"python3", "-c",
+              "import json, sys\n"
+              "report = json.load(sys.stdin)\n"
+              "samples = report['samples']\n"
+              "print(2 * samples['total'] == sum(samples.values()), samples['unplaced'],\n"
+              "      [(r['old'], r['new']) for r in report['renames']])"},
+             upgrade.match({"--json"}).out);
+  CHECK(sums == "True 0 [('price', 'quote')]\n");
+
+  Run piped = upgrade.match({"-o", "-", "--format", "text"});
+  CHECK(piped.out == to_text(record(upgrade.today)));
+  CHECK(contains(piped.err, "Hottest renames"));
+}
+
+TEST_CASE("--max-stale fails a stale profile and passes its repair", "[sprof-match]") {
+  Upgrade upgrade;
+  Run stale = upgrade.match({"--max-stale", "5", "-o", upgrade.old});
+  CHECK(stale.status == 1);
+  CHECK(contains(stale.err, "--max-stale allows 5.00%"));
+  CHECK(upgrade.match({"--max-stale", "0"}).status == 0);
+}
+
+TEST_CASE("renames are written for review and read back", "[sprof-match]") {
+  Upgrade upgrade;
+  std::string written = upgrade.match({"--renames", "-"}).out;
+  CHECK(contains(written, "\nprice quote\n"));
+  CHECK(written.starts_with("#"));
+
+  auto with = [&](std::string_view list) {
+    return upgrade.match(
+        {"--use-renames", upgrade.today.dir.write("list", list), "--renames", "-"});
+  };
+  CHECK(contains(with(written).out, "reviewed"));
+  CHECK_FALSE(contains(with("! price quote\r\n").out, "\nprice quote\n"));
+  CHECK(contains(with("price\n").err, "list:1"));
+}
+
+TEST_CASE("a slice holds one module's records and the whole profile's summary", "[sprof-match]") {
+  Upgrade upgrade;
+  Reader whole = require_ok(Reader::open(upgrade.old));
+  auto slice_bytes = [&](const std::string &module, const Words &flags) {
+    return run_ok(Words{"sprof-match", "--slice", upgrade.old, module, "-o", "-"} + flags);
+  };
+  auto has = [&](const std::string &bytes, const char *function) {
+    Reader slice = require_ok(Reader::borrow(bytes_of(bytes)));
+    CHECK(slice.stored_summary() == whole.stored_summary());
+    return require_ok(slice.find(function)).has_value();
+  };
+
+  std::string scale = slice_bytes(upgrade.ir[1], {"--no-repair"});
+  CHECK(has(scale, "weigh"));
+  CHECK_FALSE(has(scale, "main"));
+  CHECK(scale == slice_bytes(upgrade.ir[1], {"--no-repair", "-j1"}));
+
+  std::string till = slice_bytes(upgrade.ir[0], {});
+  CHECK(has(till, "quote"));
+  CHECK_FALSE(has(till, "price"));
+  CHECK_FALSE(has(slice_bytes(upgrade.ir[0], {"--no-load-candidates"}), "quote"));
+}
+
+TEST_CASE("bad usage exits with 2 and bad input with 1", "[sprof-match]") {
+  Upgrade upgrade;
+  for (const Words &flags : std::vector<Words>{{"--max-stale", "101"},
+                                               {"--max-stale", "nan"},
+                                               {"--no-repair"},
+                                               {"--slice", "--format", "text"},
+                                               {"-o", "-", "--renames", "-"},
+                                               {upgrade.old},
+                                               {"--no-such-flag"}}) {
+    CAPTURE(flags);
+    CHECK(upgrade.match(flags).status == 2);
+  }
+  CHECK(run({"sprof-match", upgrade.old}).status == 2);
+  CHECK(upgrade.match({upgrade.today.dir / "absent.bc"}).status == 1);
+  CHECK(run({"sprof-match", upgrade.old, upgrade.today.dir / "till.c"}).status == 1);
+  CHECK(contains(run_ok({"sprof-match", "--help"}), "sprof-match old.prof -p build"));
+}
+
+TEST_CASE("bitcode that crashes LLVM's reader is an error", "[sprof-match]") {
+  Run damaged = run({"sprof-match", source_path("tests/data/cases/plain-lines-shifted/old.prof"),
+                     source_path("tests/match_tool/flipped-bit.bc")});
+  CHECK(damaged.status == 1);
+  CHECK(contains(damaged.err, "flipped-bit.bc: "));
+}
+
+TEST_CASE("rustc takes a profile that was repaired across a new hash and mangling scheme",
+          "[sprof-match]") {
+  if (run({"env", "rustc", "--version"}).status != 0) {
+    report_skip("rustc is not installed");
+    return;
+  }
+  TempDir dir;
+  std::filesystem::path example = source_path("tests/data/cases/rust-hash-changed");
+  Words rustc = {"env",
+                 "RUSTC_BOOTSTRAP=1",
+                 "rustc",
+                 example / "lib.rs",
+                 "--crate-type=lib",
+                 "--crate-name=belfry",
+                 "-O",
+                 "-Cdebuginfo=line-tables-only",
+                 "-Cmetadata=next-release",
+                 "-Csymbol-mangling-version=v0"};
+  run_ok(rustc + Words{"--emit=llvm-bc", "-Cno-prepopulate-passes", "-o", dir / "new.bc"});
+  run_ok({"sprof-match", example / "old.prof", dir / "new.bc", "-o", dir / "new.prof"});
+  auto has_counts = [&](const std::string &profile) {
+    run_ok(rustc +
+           Words{"--emit=llvm-ir", "-Zprofile-sample-use=" + profile, "-o", dir / "new.ll"});
+    return contains(read_file(dir / "new.ll"), R"("function_entry_count", i64 401)");
+  };
+  CHECK_FALSE(has_counts(example / "old.prof"));
+  CHECK(has_counts(dir / "new.prof"));
+}
+
+} // namespace sprof::test

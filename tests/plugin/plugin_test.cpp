@@ -1,0 +1,284 @@
+#include "ir/shop.h"
+
+namespace sprof::test {
+namespace {
+
+std::string plugin_path() { return build_path("lib/sprof-plugin.so"); }
+
+Words stock(const std::string &profile) { return {"-fprofile-sample-use=" + profile}; }
+
+Words unsalvaged(const std::string &profile) {
+  return stock(profile) + Words{"-mllvm", "-salvage-stale-profile=false"};
+}
+
+Words plugged(const std::string &profile) {
+  return stock(profile) +
+         Words{"-fpass-plugin=" + plugin_path(), "-mllvm", "-sprof-profile=" + profile};
+}
+
+Words matching(const std::string &profile) {
+  return plugged(profile) + Words{"-mllvm", "-sprof-match"};
+}
+
+Words plugged_link(const std::string &profile) {
+  return stock(profile) +
+         Words{"-Wl,--load-pass-plugin=" + plugin_path(), "-Wl,-mllvm,-load=" + plugin_path()};
+}
+
+Words matching_link(const std::string &profile) {
+  return plugged_link(profile) + Words{"-Wl,-mllvm,-sprof-match"};
+}
+
+/// A digest of a file, which a failed check can print.
+size_t digest(const std::string &path) { return std::hash<std::string>()(read_file(path)); }
+
+size_t object(const Shop &shop, const Words &flags, const std::string &name = "till") {
+  return digest(shop.compile(name, flags));
+}
+
+Run try_compile(const Shop &shop, const Words &flags) {
+  return run(shop.clang() + Words{"-c", shop.dir / "till.c", "-o", shop.dir / "till.o"} + flags);
+}
+
+Words link_command(const Shop &shop, const Words &flags) {
+  return shop.clang() +
+         Words{"-fuse-ld=lld", shop.dir / "till.o", shop.dir / "scale.o", "-o", shop.dir / "shop"} +
+         flags;
+}
+
+size_t link(const Shop &shop, const Words &flags) {
+  run_ok(link_command(shop, flags));
+  return digest(shop.dir / "shop");
+}
+
+size_t build(const Shop &shop, const std::string &lto, const Words &compile_flags,
+             const Words &link_flags) {
+  for (const char *name : {"till", "scale"})
+    shop.compile(name, compile_flags + Words{lto});
+  return link(shop, link_flags + Words{lto});
+}
+
+struct Kind {
+  std::string name;
+  Traits traits;
+  bool symbol_list = false;
+  Words flags = {};
+
+  Mode mode() const { return traits.probe_based ? Mode::Probe : Mode::Line; }
+
+  std::string write(const Shop &recorded, const TempDir &dir, const std::string &file) const {
+    Traits all = traits;
+    all.unique_suffixes = traits.probe_based;
+    Profile profile = ShopProfiler(recorded, all).record();
+    if (symbol_list)
+      profile.add_symbol("never_run");
+    return dir.write(file, to_bytes(profile));
+  }
+};
+
+Kind line() { return {"line", {}}; }
+Kind probe() { return {"probe", {.probe_based = true}}; }
+Kind contexts() { return {"context-sensitive", {.context_sensitive = true, .probe_based = true}}; }
+Kind split() { return {"split layout", {.split_layout = true}}; }
+
+} // namespace
+
+TEST_CASE("the plugin and a slice give stock clang's object", "[plugin]") {
+  Kind kind = GENERATE(line(), probe(), contexts(), split(),
+                       Kind{"pre-inlined", {.probe_based = true, .pre_inlined = true}},
+                       Kind{"MD5 and zlib", {.md5_names = true, .compression = Compression::Zlib}},
+                       Kind{"symbol list", {}, true},
+                       Kind{"accurate", {}, true, {"-fprofile-sample-accurate"}},
+                       Kind{"flow-sensitive",
+                            {.flow_sensitive = true},
+                            false,
+                            {"-mllvm", "-enable-fs-discriminator"}});
+  // With the old release's profile, LLVM's own salvaging has a rename to find.
+  Release release = GENERATE(Release::Old, Release::New);
+  CAPTURE(kind.name, release);
+  Shop shop(Release::New, kind.mode());
+  std::string profile = kind.write(Shop(release, kind.mode()), shop.dir, "all.prof");
+  std::string slice = shop.dir / "slice.prof";
+  run_ok(
+      {"sprof-match", "--slice", "--no-repair", profile, shop.front_end_ir("till"), "-o", slice});
+
+  size_t expected = object(shop, stock(profile) + kind.flags);
+  CHECK(object(shop, plugged(profile) + kind.flags) == expected);
+  CHECK(object(shop, stock(slice) + kind.flags) == expected);
+  if (release == Release::New)
+    CHECK(object(shop, kind.flags) != expected);
+}
+
+TEST_CASE("a module with no records is still compiled for its kind of profile", "[plugin]") {
+  Kind kind = GENERATE(probe(), contexts());
+  Shop shop(Release::Old, Mode::Probe);
+  std::string profile = kind.write(shop, shop.dir, "all.prof");
+  shop.dir.write("till.c", "int unsampled(int n) { return n; }\n");
+  Words staleness = {"-mllvm", "-report-profile-staleness"};
+  std::string expected = try_compile(shop, stock(profile) + staleness).err;
+  CHECK(contains(expected, "function hash mismatch"));
+  CHECK(try_compile(shop, plugged(profile) + staleness).err == expected);
+}
+
+TEST_CASE("the plugin follows clang's other pipelines", "[plugin]") {
+  Words flags =
+      GENERATE(Words{"-O0"}, Words{"-flto=thin", "-ffat-lto-objects"}, Words{"-flto=thin"});
+  Shop shop(Release::Old, Mode::Line);
+  std::string profile = split().write(shop, shop.dir, "all.prof");
+  CHECK(object(shop, plugged(profile) + flags) == object(shop, stock(profile) + flags));
+}
+
+TEST_CASE("the plugin gives stock clang's program under LTO", "[plugin]") {
+  auto [kind, lto] = GENERATE(table<Kind, std::string>(
+      {{line(), "-flto"}, {split(), "-flto=thin"}, {contexts(), "-flto=thin"}}));
+  CAPTURE(kind.name, lto);
+  Shop shop(Release::Old, kind.mode());
+  std::string profile = kind.write(shop, shop.dir, "all.prof");
+  // No stock loader can read this one, so the plugin must have done the work.
+  std::string zstd = shop.dir.write(
+      "zstd.prof", to_bytes(require_ok(Reader::open(profile)), {.compression = Compression::Zstd}));
+  CHECK(build(shop, lto, plugged(zstd), plugged_link(zstd)) ==
+        build(shop, lto, stock(profile), stock(profile)));
+}
+
+TEST_CASE("the plugin serves opt", "[plugin]") {
+  std::filesystem::path example = source_path("tests/data/cases/nested-rename-on-demand");
+  auto annotated = [&](const std::string &profile, const Words &flags) {
+    return run_ok(Words{"opt-22", "-S", example / "new.ll", "-passes=sample-profile",
+                        "-sample-profile-file=" + (example / profile).string()} +
+                  flags);
+  };
+  Words plugin = {"-load-pass-plugin=" + plugin_path()};
+  CHECK(annotated("old.extbin", plugin) == annotated("old.extbin", {}));
+  std::string repaired = annotated("old.extbin", plugin + Words{"-sprof-match"});
+  CHECK(repaired != annotated("old.extbin", {}));
+  CHECK_FALSE(contains(repaired, R"("function_entry_count", i64 -1)"));
+}
+
+TEST_CASE("in a mode that the plugin does not cover, it says so and the stock loader runs",
+          "[plugin]") {
+  Shop shop(Release::Old, Mode::Line);
+  auto check_falls_back = [&](const std::string &profile, const Words &flags,
+                              std::string_view why) {
+    Run compile = try_compile(shop, plugged(profile) + flags + Words{"-Werror"});
+    CHECK(compile.status == 0);
+    CHECK(contains(compile.err, why));
+    CHECK(std::ranges::count(compile.err, '\n') == 1);
+    size_t with_plugin = digest(shop.dir / "till.o");
+    CHECK(with_plugin == object(shop, stock(profile) + flags));
+  };
+  check_falls_back(shop.dir.write("text.prof", to_text(record(shop))), {}, "text format");
+  check_falls_back(line().write(shop, shop.dir, "all.prof"),
+                   {"-fprofile-remapping-file=" + shop.dir.write("remap", "name 1a 1b\n")},
+                   "remapping");
+  CHECK(
+      contains(try_compile(shop, {"-fpass-plugin=" + plugin_path(), "-mllvm", "-sprof-match"}).err,
+               "-fprofile-sample-use"));
+}
+
+TEST_CASE("a profile that cannot be used is an ordinary compiler error", "[plugin]") {
+  Shop shop(Release::Old, Mode::Line);
+  std::string bytes = to_bytes(record(shop));
+  Run damaged =
+      try_compile(shop, plugged(shop.dir.write("short.prof", bytes.substr(0, bytes.size() / 2))));
+  CHECK(damaged.status == 1);
+  CHECK(contains(damaged.err, "error: sprof-plugin: " + shop.dir / "short.prof"));
+
+  std::string zstd =
+      shop.dir.write("zstd.prof", to_bytes(record(shop), {.compression = Compression::Zstd}));
+  Run flow_sensitive =
+      try_compile(shop, plugged(zstd) + Words{"-mllvm", "-enable-fs-discriminator"});
+  CHECK(flow_sensitive.status == 1);
+  CHECK(contains(flow_sensitive.err, "LLVM cannot read a zstd profile"));
+}
+
+TEST_CASE("matching in the compiler gives the object of a fresh profile, and remarks on it",
+          "[plugin]") {
+  Kind kind = GENERATE(line(), probe(), contexts(), Kind{"MD5", {.md5_names = true}});
+  CAPTURE(kind.name);
+  Shop shop(Release::New, kind.mode());
+  std::string stale = kind.write(Shop(Release::Old, kind.mode()), shop.dir, "stale.prof");
+  size_t expected = object(shop, stock(kind.write(shop, shop.dir, "fresh.prof")));
+  CHECK(object(shop, unsalvaged(stale)) != expected);
+  CHECK(object(shop, matching(stale)) == expected);
+  CHECK(contains(try_compile(shop, matching(stale) + Words{"-Rpass=sprof"}).err,
+                 "remark: 'quote' takes the profile of"));
+}
+
+TEST_CASE("matching under LTO gives the program of a fresh profile", "[plugin]") {
+  auto [kind, lto] = GENERATE(table<Kind, std::string>({{line(), "-flto"},
+                                                        {line(), "-flto=thin"},
+                                                        {split(), "-flto=thin"},
+                                                        {probe(), "-flto=thin"},
+                                                        {contexts(), "-flto=thin"}}));
+  CAPTURE(kind.name, lto);
+  Shop shop(Release::New, kind.mode());
+  std::string stale = kind.write(Shop(Release::Old, kind.mode()), shop.dir, "stale.prof");
+  std::string fresh = kind.write(shop, shop.dir, "fresh.prof");
+  // Promoted names hold a hash of the module, metadata and all, so the counts are compared.
+  auto counts = [&](const Words &compile_flags, const Words &link_flags) {
+    build(shop, lto, compile_flags, link_flags + Words{"-Wl,--save-temps"});
+    std::string bitcode = shop.dir / (lto == "-flto" ? "shop.0.4.opt.bc" : "till.o.4.opt.bc");
+    std::string ir = run_ok({"llvm-dis-22", bitcode, "-o", "-"});
+    std::regex weights(R"re("(branch_weights|function_entry_count)"[^}]*)re");
+    return Words(std::sregex_token_iterator(ir.begin(), ir.end(), weights), {});
+  };
+  Words expected = counts(stock(fresh), stock(fresh));
+  CHECK(counts(unsalvaged(stale), {}) != expected);
+  CHECK(counts(matching(stale), matching_link(stale)) == expected);
+}
+
+TEST_CASE("the ThinLTO cache tells profiles apart, and matching from none", "[plugin]") {
+  Shop shop(Release::New, Mode::Line);
+  std::string profile = line().write(Shop(Release::Old, Mode::Line), shop.dir, "all.prof");
+  Words cache = {"-flto=thin", "-Wl,--thinlto-cache-dir=" + shop.dir / "cache"};
+  build(shop, "-flto=thin", plugged(profile), {});
+  auto cached_link = [&](const Words &flags) {
+    size_t program = link(shop, flags + cache);
+    CHECK(program == link(shop, flags + Words{"-flto=thin"}));
+    return program;
+  };
+  size_t unmatched = cached_link(plugged_link(profile));
+  CHECK(cached_link(matching_link(profile)) != unmatched);
+  line().write(shop, shop.dir, "all.prof");
+  CHECK(cached_link(plugged_link(profile)) != unmatched);
+
+  std::string other = line().write(shop, shop.dir, "other.prof");
+  Run two_files = run(link_command(shop, plugged_link(profile) + cache +
+                                             Words{"-Wl,-mllvm,-sprof-profile=" + other}));
+  CHECK(two_files.status == 1);
+  CHECK(contains(two_files.err, "must name one file"));
+}
+
+TEST_CASE("the CMake helper builds its example, and again when the recordings change", "[cmake]") {
+  auto [compiler, flags, expected] = GENERATE(table<std::string, std::string, Words>(
+      {{"clang-22",
+        "-flto=thin -fuse-ld=lld",
+        {"-fprofile-sample-use=", "-fpass-plugin=", "--load-pass-plugin=", "-sprof-match"}},
+       {"gcc", "", {"-fauto-profile="}}}));
+  TempDir dir;
+  std::filesystem::copy(source_path("examples/cmake-helper"), dir / "source",
+                        std::filesystem::copy_options::recursive);
+  dir.write("sprofConfig.cmake",
+            "include(\"" + source_path("cmake/SprofProfile.cmake").string() + "\")\n");
+  run_ok({"cmake", "-GNinja", "-S", dir / "source", "-B", dir / "build",
+          "-Dsprof_DIR=" + dir.path().string(), "-DCMAKE_BUILD_TYPE=Release",
+          "-DCMAKE_C_COMPILER=" + compiler, "-DCMAKE_C_FLAGS=" + flags,
+          "-DSPROF_MERGE=" + build_path("bin/sprof-merge").string(),
+          "-DSPROF_DUMP=" + build_path("bin/sprof-dump").string(),
+          "-DSPROF_PLUGIN=" + plugin_path(), "-DSPROF_PLUGIN_LLVM_MAJOR=22"});
+  auto rebuild = [&] { return run_ok({"cmake", "--build", dir / "build", "--verbose"}); };
+
+  std::string commands = rebuild();
+  for (const std::string &flag : expected + Words{"-ffile-prefix-map="})
+    CHECK(contains(commands, flag));
+  CHECK(run_ok({dir / "build/collatz", "1000"}) == "871 takes 178 steps\n");
+  CHECK(contains(rebuild(), "no work to do"));
+
+  dir.write("source/recordings/another.prof", "main:10:1\n 1: 10\n");
+  commands = rebuild();
+  CHECK(contains(commands, "collatz.dir/collatz.c.o -c"));
+  CHECK_FALSE(contains(commands, "collatz-to-record.dir"));
+}
+
+} // namespace sprof::test
