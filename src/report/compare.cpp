@@ -1,8 +1,6 @@
 #include "sprof/compare.h"
 
 #include "report/samples.h"
-#include "support/hash.h"
-#include "support/id_table.h"
 #include "support/parallel.h"
 #include "transform/keys.h"
 
@@ -168,33 +166,6 @@ void set_key(FunctionChange &change, const Side &side, NameId name,
     change.callers.push_back({side.common(frame.name), frame.location});
 }
 
-// The position of each of some changes, by key.
-class ChangeIndex {
-public:
-  explicit ChangeIndex(std::span<const FunctionChange> changes) : changes_(changes) {
-    table_.reserve(changes.size());
-    for (uint32_t i = 0; i < changes.size(); i++)
-      table_.insert(hash(changes[i]), i, [](uint32_t) { return false; });
-  }
-
-  std::optional<uint32_t> find(const FunctionChange &key) const {
-    return table_.find(hash(key), [&](uint32_t i) {
-      return changes_[i].name == key.name && changes_[i].callers == key.callers;
-    });
-  }
-
-private:
-  static uint64_t hash(const FunctionChange &key) {
-    uint64_t value = hash_number(index_of(key.name));
-    for (const Frame &frame : key.callers)
-      value = hash_combine(hash_combine(value, index_of(frame.name)), frame.location.key());
-    return value;
-  }
-
-  std::span<const FunctionChange> changes_;
-  IdTable table_;
-};
-
 // Returns a change for each old function, then for each that is only in the new profile.
 Result<std::vector<FunctionChange>> compare_functions(const Side &older, const Side &newer,
                                                       std::span<PerWorker<Comparer>> workers) {
@@ -203,7 +174,9 @@ Result<std::vector<FunctionChange>> compare_functions(const Side &older, const S
   std::vector<FunctionChange> changes(keys.size());
   for (size_t i = 0; i < keys.size(); i++)
     set_key(changes[i], older, keys[i].name, keys[i].callers);
-  ChangeIndex old_functions(changes);
+  KeyTable old_functions(changes.size());
+  for (const FunctionChange &change : changes)
+    old_functions.intern(change.name, change.callers);
 
   auto compare_old = [&](size_t index, std::optional<Function> now,
                          Comparer &comparer) -> Result<void> {
@@ -212,15 +185,15 @@ Result<std::vector<FunctionChange>> compare_functions(const Side &older, const S
     return {};
   };
   std::vector<FunctionChange> appeared(newer.source->function_count());
-  SPROF_CHECK(for_each_function(*newer.source, threads,
-                                [&](Function now, FunctionIndex index, unsigned worker) {
-                                  FunctionChange &change = appeared[index_of(index)];
-                                  set_key(change, newer, now.name(), now.callers());
-                                  if (std::optional<uint32_t> partner = old_functions.find(change))
-                                    return compare_old(*partner, now, workers[worker]);
-                                  workers[worker].compare(std::nullopt, now, change);
-                                  return Result<void>();
-                                }));
+  SPROF_CHECK(for_each_function(
+      *newer.source, threads, [&](Function now, FunctionIndex index, unsigned worker) {
+        FunctionChange &change = appeared[index_of(index)];
+        set_key(change, newer, now.name(), now.callers());
+        if (std::optional<uint32_t> partner = old_functions.find(change.name, change.callers))
+          return compare_old(*partner, now, workers[worker]);
+        workers[worker].compare(std::nullopt, now, change);
+        return Result<void>();
+      }));
   SPROF_CHECK(parallel_ranges(keys.size(), 256, threads,
                               [&](size_t begin, size_t end, unsigned worker) -> Result<void> {
                                 for (size_t i = begin; i < end; i++)

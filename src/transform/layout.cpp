@@ -1,38 +1,35 @@
 // Conversions between the three ways to store a callee's samples: under a calling context, inlined
 // in its caller, and in its own record.
+#include "support/groups.h"
 #include "support/md5.h"
+#include "transform/keys.h"
 #include "transform/regroup.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace sprof {
 namespace {
 
 uint64_t floored_difference(uint64_t a, uint64_t b) { return a - std::min(a, b); }
 
-Traits without_contexts(Traits traits) {
-  traits.context_sensitive = false;
-  return traits;
-}
-
 // `gives_attributes` says, by index, which contexts pass theirs on.
-Result<Profile> sum_contexts(Profile &contexts, const std::vector<bool> &gives_attributes,
-                             const TransformOptions &options) {
-  std::vector<Part> parts;
-  for (Function function : contexts.functions())
-    parts.push_back({function, function.name(), {}, gives_attributes[parts.size()]});
-  SPROF_TRY(Profile result, successor_of(contexts, without_contexts(contexts.traits())));
-  SPROF_CHECK(add_parts(result, std::move(parts), options));
-  return result;
+Profile sum_contexts(Pieces contexts, const std::vector<bool> &gives_attributes,
+                     const TransformOptions &options) {
+  std::vector<Destination> destinations;
+  destinations.reserve(contexts.functions.size());
+  for (const OwnedFunction &context : contexts.functions)
+    destinations.push_back({(*context).name(), {}, gives_attributes[destinations.size()]});
+  regroup(contexts, destinations, options);
+  contexts.shell.traits().context_sensitive = false;
+  return std::move(contexts).assemble();
 }
 
 // Marks for each function the context that LLVM's nesting meets first, and takes attributes from.
 // It walks the trie of contexts children first, and siblings in the order of a hash.
-std::vector<bool> first_in_trie(const Profile &contexts, unsigned threads) {
+std::vector<bool> first_in_trie(const Pieces &contexts, unsigned threads) {
+  const Names &names = contexts.shell.names();
   std::vector<Guid> guids = hash_names(
-      contexts.names().size(),
-      [&](size_t id) { return contexts.names()[NameId{static_cast<uint32_t>(id)}]; }, threads);
+      names.size(), [&](size_t id) { return names[NameId{static_cast<uint32_t>(id)}]; }, threads);
   auto step = [&](Function context, size_t depth) {
     std::span<const Frame> callers = context.callers();
     Location site = depth == 0 ? Location() : callers[depth - 1].location;
@@ -47,10 +44,10 @@ std::vector<bool> first_in_trie(const Profile &contexts, unsigned threads) {
     return a.callers().size() > b.callers().size();
   };
 
-  std::span<const Function> all = contexts.functions();
+  std::span<const OwnedFunction> all = contexts.functions;
   std::vector<std::optional<uint32_t>> firsts(guids.size());
   for (uint32_t i = 0; i < all.size(); i++)
-    if (auto &first = firsts[index_of(all[i].name())]; !first || earlier(all[i], all[*first]))
+    if (auto &first = firsts[index_of((*all[i]).name())]; !first || earlier(*all[i], *all[*first]))
       first = i;
   std::vector<bool> marks(all.size());
   for (std::optional<uint32_t> first : firsts)
@@ -70,72 +67,83 @@ void add_outlined(FunctionBuilder &builder, Node copy) {
     total = saturating_add(floored_difference(total, inlinee.total()), calls);
   }
   builder.add_total(NodeId::Root, total);
-  if (copy.attributes() != 0)
-    builder.add_attributes(NodeId::Root, copy.attributes() & ~kAlsoInBaseProfile);
+  builder.add_attributes(NodeId::Root, copy.attributes() & ~kAlsoInBaseProfile);
 }
 
-Result<Profile> outline_inlinees(Profile &nested, const TransformOptions &options) {
-  // A counting sort of all nodes by name.
-  std::vector<size_t> ends(size_t{nested.names().size()} + 1);
-  for (Function function : nested.functions())
-    for (Node node : function.nodes())
-      ends[index_of(node.name())]++;
+Profile outline_inlinees(Pieces nested, const TransformOptions &options) {
+  uint32_t name_count = nested.shell.names().size();
+  Groups<Node> by_name(
+      name_count,
+      [&](auto &&place) {
+        for (const OwnedFunction &function : nested.functions)
+          for (Node node : (*function).nodes())
+            place(index_of(node.name()), node);
+      },
+      Node(nullptr, 0));
   std::vector<NameId> names;
-  for (uint32_t id = 0; id < nested.names().size(); id++)
-    if (ends[id] != 0)
+  for (uint32_t id = 0; id < name_count; id++)
+    if (!by_name[id].empty())
       names.push_back(NameId{id});
-  std::inclusive_scan(ends.begin(), ends.end(), ends.begin());
-  std::vector<Node> nodes(ends.back(), Node(nullptr, 0));
-  std::vector<size_t> starts = std::move(ends);
-  for (Function function : nested.functions())
-    for (Node node : function.nodes())
-      nodes[--starts[index_of(node.name())]] = node;
 
-  SPROF_TRY(Profile result, successor_of(nested, nested.traits()));
-  SPROF_CHECK(build_functions(
-      result, names.size(), options, [&](size_t index, FunctionBuilder &builder, Summer &summer) {
-        uint32_t id = index_of(names[index]);
-        std::vector<Node> copies(nodes.data() + starts[id], nodes.data() + starts[id + 1]);
-        summer.drop_clashing(names[index], copies);
-        builder.start(names[index]);
-        for (Node copy : copies)
-          add_outlined(builder, copy);
-        builder.add_head(builder.finish().root().head_estimate());
-        return builder.finish();
-      }));
-  return result;
+  auto build = [&](size_t index, FunctionBuilder &builder, Summer &summer) {
+    // The copies of a function lie all over memory. Fetching many at once overlaps the misses.
+    constexpr size_t kAhead = 16;
+    for (size_t i = index; index % kAhead == 0 && i < std::min(index + kAhead, names.size()); i++)
+      for (Node copy : by_name[index_of(names[i])]) {
+        __builtin_prefetch(copy.lines().data());
+        __builtin_prefetch(copy.targets().data());
+      }
+    std::span<const Node> all = by_name[index_of(names[index])];
+    std::vector<Node> copies(all.begin(), all.end());
+    summer.drop_clashing(names[index], copies);
+    builder.start(names[index]);
+    for (Node copy : copies)
+      add_outlined(builder, copy);
+    builder.add_head(builder.finish().root().head_estimate());
+    return OwnedFunction(builder.finish());
+  };
+  nested.functions = build_functions(nested.shell, names.size(), options, build);
+  return std::move(nested).assemble();
 }
 
-// The stored contexts as a forest: a context's parent is its caller's context, if that is stored.
+// The index of each context's caller's context, or the number of contexts if that is not stored.
+std::vector<uint32_t> parents_of(std::span<const OwnedFunction> contexts) {
+  KeyTable keys(contexts.size());
+  for (const OwnedFunction &context : contexts)
+    keys.intern((*context).name(), (*context).callers());
+  auto none = static_cast<uint32_t>(contexts.size());
+  std::vector<uint32_t> parents(contexts.size(), none);
+  for (size_t i = 0; i < contexts.size(); i++)
+    if (std::span<const Frame> callers = (*contexts[i]).callers(); !callers.empty())
+      parents[i] = keys.find(callers.back().name, callers.first(callers.size() - 1)).value_or(none);
+  return parents;
+}
+
+// The stored contexts as a forest.
 class ContextForest {
 public:
-  ContextForest(const Profile &contexts, uint32_t inlinee_attributes)
+  ContextForest(std::span<const OwnedFunction> contexts, uint32_t inlinee_attributes)
       : contexts_(contexts), inlinee_attributes_(inlinee_attributes),
-        children_(contexts.function_count()), is_root_(contexts.function_count(), true) {
-    for (uint32_t i = 0; i < contexts.function_count(); i++) {
-      std::span<const Frame> callers = contexts.functions()[i].callers();
-      if (callers.empty())
-        continue;
-      if (auto parent = contexts.find(callers.back().name, callers.first(callers.size() - 1))) {
-        children_[index_of(*parent)].push_back(i);
-        is_root_[i] = false;
-      }
-    }
-    order_children();
-  }
+        children_(contexts.size() + 1, [parents = parents_of(contexts)](auto &&place) {
+          for (uint32_t i = 0; i < parents.size(); i++)
+            place(parents[i], i);
+        }) {}
 
-  bool is_root(uint32_t context) const { return is_root_[context]; }
+  std::span<const uint32_t> roots() const { return children_[contexts_.size()]; }
 
   /// Adds a context to `node`, with the contexts below it as inlinees, and returns its new total.
   uint64_t add_nested(FunctionBuilder &builder, NodeId node, uint32_t context) const {
-    Node root = contexts_.functions()[context].root();
-    Body body{{root.lines().begin(), root.lines().end()},
-              {root.targets().begin(), root.targets().end()}};
+    Node root = (*contexts_[context]).root();
+    if (children_[context].empty()) {
+      builder.add_tree(node, root);
+      return root.total();
+    }
+    Body body{{root.lines().begin(), root.lines().end()}, root.targets()};
     uint64_t total = root.total();
     for (Node inlinee : root.inlinees())
       builder.add_tree(builder.add_inlinee(node, inlinee.site(), inlinee.name()), inlinee);
     for (uint32_t child : children_[context]) {
-      Function callee = contexts_.functions()[child];
+      Function callee = *contexts_[child];
       Location site = callee.callers().back().location;
       NodeId inlinee = builder.add_inlinee(node, site, callee.name());
       builder.add_attributes(inlinee, inlinee_attributes_);
@@ -155,7 +163,7 @@ private:
   // A context's own lines, from which the calls that become inlinees are taken.
   struct Body {
     std::vector<Line> lines;
-    std::vector<Target> targets;
+    std::span<const Target> targets;
     std::vector<bool> line_gone = std::vector<bool>(lines.size());
     std::vector<bool> target_gone = std::vector<bool>(targets.size());
 
@@ -191,84 +199,63 @@ private:
     }
   };
 
-  // By site and name, which spares the builder a sort. What a line loses in all is the same in any
-  // order.
-  void order_children() {
-    for (std::vector<uint32_t> &siblings : children_)
-      std::ranges::sort(siblings, {}, [&](uint32_t child) {
-        Function callee = contexts_.functions()[child];
-        return std::pair(callee.callers().back().location, callee.name());
-      });
-  }
-
-  const Profile &contexts_;
+  std::span<const OwnedFunction> contexts_;
   uint32_t inlinee_attributes_;
-  std::vector<std::vector<uint32_t>> children_;
-  std::vector<bool> is_root_;
+  Groups<uint32_t> children_;
 };
 
 } // namespace
 
 Result<Profile> flatten(const Source &source, const TransformOptions &options) {
-  SPROF_TRY(Profile loaded, Profile::copy_of(source));
-  if (!loaded.traits().context_sensitive)
-    return outline_inlinees(loaded, options);
+  SPROF_TRY(Pieces pieces, take_apart(source, options.threads));
+  if (!source.traits().context_sensitive)
+    return outline_inlinees(std::move(pieces), options);
   // A context's attributes say how it was inlined into callers that a flat record does not have.
-  return sum_contexts(loaded, std::vector<bool>(loaded.function_count()), options);
+  return sum_contexts(std::move(pieces), std::vector<bool>(source.function_count()), options);
 }
 
 Result<Profile> nest(const Source &source, bool merged_base_profiles,
                      const TransformOptions &options) {
-  SPROF_TRY(Profile contexts, Profile::copy_of(source));
-  if (!contexts.traits().context_sensitive)
-    return contexts;
+  SPROF_TRY(Pieces pieces, take_apart(source, options.threads));
+  if (!source.traits().context_sensitive)
+    return std::move(pieces).assemble();
 
-  ContextForest forest(contexts, merged_base_profiles ? kAlsoInBaseProfile : 0);
-  std::vector<uint32_t> tops;
-  for (uint32_t i = 0; i < contexts.function_count(); i++)
-    if (merged_base_profiles || forest.is_root(i))
-      tops.push_back(i);
-
+  ContextForest forest(pieces.functions, merged_base_profiles ? kAlsoInBaseProfile : 0);
   // Each tree keeps its context as its key until all those of one function are summed.
-  SPROF_TRY(Profile trees, successor_of(contexts, contexts.traits()));
-  SPROF_CHECK(build_functions(trees, tops.size(), options,
-                              [&](size_t index, FunctionBuilder &builder, Summer &) {
-                                Function top = contexts.functions()[tops[index]];
-                                builder.start(top.name(), top.callers());
-                                builder.add_head(top.head());
-                                forest.add_nested(builder, NodeId::Root, tops[index]);
-                                return builder.finish();
-                              }));
-  return sum_contexts(trees, first_in_trie(trees, options.threads), options);
+  auto build_tree = [&](size_t index, FunctionBuilder &builder, Summer &) {
+    uint32_t top = merged_base_profiles ? static_cast<uint32_t>(index) : forest.roots()[index];
+    Function context = *pieces.functions[top];
+    builder.start(context.name(), context.callers());
+    builder.add_head(context.head());
+    forest.add_nested(builder, NodeId::Root, top);
+    return OwnedFunction(builder.finish());
+  };
+  size_t trees = merged_base_profiles ? pieces.functions.size() : forest.roots().size();
+  pieces.functions = build_functions(pieces.shell, trees, options, build_tree);
+  std::vector<bool> firsts = first_in_trie(pieces, options.threads);
+  return sum_contexts(std::move(pieces), firsts, options);
 }
 
 Result<Profile> reduce_cold_contexts(const Source &source, const ColdContexts &cold,
                                      const TransformOptions &options) {
   if (cold.merge && cold.frames == 0)
     return Error{ErrorCode::InvalidArgument, "a cold context must keep at least one frame"};
-  SPROF_TRY(Profile contexts, Profile::copy_of(source));
-  if (!cold.merge && !cold.trim)
-    return contexts;
-
-  std::vector<Part> parts;
-  for (Function function : contexts.functions()) {
-    std::span<const Frame> callers = function.callers();
-    if (function.total() >= cold.threshold)
-      parts.push_back({function, function.name(), callers});
-    else if (cold.merge)
-      parts.push_back({function, function.name(),
-                       callers.last(std::min<size_t>(callers.size(), cold.frames - 1)), false});
+  SPROF_TRY(Pieces pieces, take_apart(source, options.threads));
+  auto is_cold = [&](const OwnedFunction &context) { return (*context).total() < cold.threshold; };
+  if (cold.merge && source.traits().context_sensitive) {
+    std::vector<Destination> destinations;
+    destinations.reserve(pieces.functions.size());
+    for (const OwnedFunction &context : pieces.functions) {
+      std::span<const Frame> callers = (*context).callers();
+      if (is_cold(context))
+        callers = callers.last(std::min<size_t>(callers.size(), cold.frames - 1));
+      destinations.push_back({(*context).name(), callers, !is_cold(context)});
+    }
+    regroup(pieces, destinations, options);
   }
-  SPROF_TRY(Profile merged, successor_of(contexts, contexts.traits()));
-  SPROF_CHECK(add_parts(merged, std::move(parts), options));
-  if (!cold.merge || !cold.trim)
-    return merged;
-
-  SPROF_TRY(Profile trimmed, successor_of(merged, merged.traits()));
-  for (Function function : merged.functions())
-    if (function.total() >= cold.threshold)
-      trimmed.add(function);
-  return trimmed;
+  if (cold.trim)
+    std::erase_if(pieces.functions, is_cold);
+  return std::move(pieces).assemble();
 }
 
 } // namespace sprof

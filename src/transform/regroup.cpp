@@ -1,11 +1,13 @@
 #include "transform/regroup.h"
 
+#include "profile/batch.h"
+#include "support/groups.h"
 #include "support/parallel.h"
 #include "support/runs.h"
+#include "transform/keys.h"
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 namespace sprof {
 
@@ -77,81 +79,94 @@ void Summer::add_checked_inlinees(FunctionBuilder &builder, NodeId node,
   });
 }
 
-Result<void> build_functions(Profile &result, size_t count, const TransformOptions &options,
-                             const BuildFunction &build, const NameMapper &rename) {
-  // A builder holds one function, so a batch that waits for its turn needs one for each.
-  constexpr size_t kBatch = 64;
-  struct Worker {
-    Summer summer;
-    std::vector<FunctionBuilder> builders = {};
-    std::vector<Function> built = {};
-  };
-  std::vector<PerWorker<Worker>> workers;
-  for (unsigned i = 0; i < std::max(options.threads, 1U); i++)
-    workers.push_back({{Summer(result.names(), result.traits().probe_based, rename)}});
-
-  return parallel_ordered(
-      (count + kBatch - 1) / kBatch, options.threads,
-      [&](size_t batch, unsigned id) -> Result<void> {
-        Worker &worker = workers[id];
-        worker.builders.resize(kBatch);
-        worker.built.clear();
-        for (size_t i = batch * kBatch; i < std::min(count, (batch + 1) * kBatch); i++)
-          worker.built.push_back(build(i, worker.builders[i % kBatch], worker.summer));
-        return {};
-      },
-      [&](size_t, unsigned id) -> Result<void> {
-        for (Function function : workers[id].built)
-          result.add(function);
-        for (const ChecksumClash &clash : workers[id].summer.take_clashes())
-          if (options.on_clash)
-            options.on_clash(clash);
-        return {};
-      });
+Result<std::vector<OwnedFunction>> copy_functions(const Source &source, std::span<const NameId> ids,
+                                                  unsigned threads) {
+  bool same_ids = true;
+  for (uint32_t id = 0; id < ids.size(); id++)
+    same_ids &= ids[id] == NameId{id};
+  NameMapper rename = [&](NameId id) { return ids[index_of(id)]; };
+  std::vector<OwnedFunction> copies(source.function_count());
+  std::vector<FunctionBuilder> builders(worker_count(copies.size(), threads));
+  SPROF_CHECK(for_each_function(source, threads,
+                                [&](Function function, FunctionIndex index, unsigned worker) {
+                                  if (!same_ids) {
+                                    builders[worker].start_copy(function, rename);
+                                    function = builders[worker].finish();
+                                  }
+                                  copies[index_of(index)] = OwnedFunction(function);
+                                  return Result<void>();
+                                }));
+  return copies;
 }
 
-Result<void> add_parts(Profile &result, std::vector<Part> parts, const TransformOptions &options,
-                       const NameMapper &rename) {
-  auto before = [](const Part &a, const Part &b) {
-    return a.name != b.name ? a.name < b.name
-                            : std::ranges::lexicographical_compare(a.callers, b.callers);
-  };
-  std::ranges::sort(parts, before);
-  std::vector<size_t> starts;
-  for (size_t i = 0; i < parts.size(); i++)
-    if (i == 0 || before(parts[i - 1], parts[i]))
-      starts.push_back(i);
-  starts.push_back(parts.size());
+Result<Pieces> take_apart(const Source &source, unsigned threads) {
+  SPROF_CHECK(source.prepare(threads));
+  SPROF_TRY(Profile shell, Profile::like(source));
+  SPROF_TRY(std::vector<OwnedFunction> functions,
+            copy_functions(source, shell.names().intern_all(source.names()), threads));
+  return Pieces{std::move(shell), std::move(functions)};
+}
 
-  auto build = [&](size_t index, FunctionBuilder &builder, Summer &summer) {
-    auto group = std::span(parts).subspan(starts[index], starts[index + 1] - starts[index]);
+std::vector<OwnedFunction> build_functions(const Profile &shell, size_t count,
+                                           const TransformOptions &options,
+                                           const BuildFunction &build, const NameMapper &rename) {
+  std::vector<OwnedFunction> functions(count);
+  std::vector<FunctionBuilder> builders(worker_count(count, options.threads));
+  std::vector<std::vector<ChecksumClash>> clashes((count / kFunctionsPerTask) + 1);
+  (void)parallel_ranges(count, kFunctionsPerTask, options.threads,
+                        [&](size_t begin, size_t end, unsigned worker) {
+                          Summer summer(shell.names(), shell.traits().probe_based, rename);
+                          for (size_t i = begin; i < end; i++)
+                            functions[i] = build(i, builders[worker], summer);
+                          clashes[begin / kFunctionsPerTask] = summer.take_clashes();
+                          return Result<void>();
+                        });
+  if (options.on_clash)
+    for (const std::vector<ChecksumClash> &batch : clashes)
+      std::ranges::for_each(batch, options.on_clash);
+  return functions;
+}
+
+void regroup(Pieces &pieces, std::span<const Destination> destinations,
+             const TransformOptions &options, const NameMapper &rename) {
+  KeyTable keys(destinations.size());
+  std::vector<uint32_t> key_of;
+  key_of.reserve(destinations.size());
+  for (const Destination &to : destinations)
+    key_of.push_back(keys.intern(to.name, to.callers));
+  Groups<uint32_t> groups(keys.size(), [&](auto &&place) {
+    for (uint32_t i = 0; i < key_of.size(); i++)
+      place(key_of[i], i);
+  });
+
+  auto build = [&](size_t key, FunctionBuilder &builder, Summer &summer) {
+    std::span<const uint32_t> members = groups[key];
+    const Destination &to = destinations[members.front()];
+    if (Function only = *pieces.functions[members.front()];
+        members.size() == 1 && !rename && only.callers().size() == to.callers.size() &&
+        (to.keeps_attributes || only.root().attributes() == 0))
+      return std::move(pieces.functions[members.front()]);
+
     std::vector<Node> roots;
-    for (const Part &part : group)
-      roots.push_back(part.function.root());
-    summer.drop_clashing(group.front().name, roots);
+    roots.reserve(members.size());
+    for (uint32_t member : members)
+      roots.push_back((*pieces.functions[member]).root());
+    summer.drop_clashing(to.name, roots);
     uint64_t kept = std::ranges::max(roots, {}, &Node::checksum).checksum();
 
-    builder.start(group.front().name, group.front().callers);
+    builder.start(to.name, to.callers);
     summer.add_sum(builder, NodeId::Root, roots);
-    for (const Part &part : group) {
-      Node root = part.function.root();
-      if (root.checksum() != kept && root.checksum() != 0)
+    for (uint32_t member : members) {
+      Function part = *pieces.functions[member];
+      if (part.root().checksum() != kept && part.root().checksum() != 0)
         continue;
-      builder.add_head(part.function.head());
-      if (part.keeps_attributes && root.attributes() != 0)
-        builder.add_attributes(NodeId::Root, root.attributes());
+      builder.add_head(part.head());
+      if (destinations[member].keeps_attributes)
+        builder.add_attributes(NodeId::Root, part.root().attributes());
     }
-    return builder.finish();
+    return OwnedFunction(builder.finish());
   };
-  return build_functions(result, starts.size() - 1, options, build, rename);
-}
-
-Result<Profile> successor_of(Profile &loaded, const Traits &traits) {
-  SPROF_TRY(std::vector<Name> symbols, loaded.symbols());
-  Profile result(traits, std::exchange(loaded.names(), NameTable()));
-  for (Name symbol : symbols)
-    result.add_symbol(symbol);
-  return result;
+  pieces.functions = build_functions(pieces.shell, keys.size(), options, build, rename);
 }
 
 } // namespace sprof

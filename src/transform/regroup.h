@@ -2,6 +2,7 @@
 // up each new function, and build those functions in parallel.
 #pragma once
 
+#include "profile/stored_function.h"
 #include "sprof/transform.h"
 
 #include <functional>
@@ -40,27 +41,42 @@ private:
   std::vector<ChecksumClash> clashes_;
 };
 
+/// A profile taken apart: everything but the functions, and functions that use its name ids.
+struct Pieces {
+  Profile shell;
+  std::vector<OwnedFunction> functions = {};
+
+  Profile assemble() && {
+    shell.adopt(functions);
+    return std::move(shell);
+  }
+};
+
+/// Copies the functions of `source`, which must be prepared, with `ids[id]` for each name id.
+Result<std::vector<OwnedFunction>> copy_functions(const Source &source, std::span<const NameId> ids,
+                                                  unsigned threads);
+
+Result<Pieces> take_apart(const Source &source, unsigned threads);
+
 /// Builds one function of a result and returns it, finished.
-using BuildFunction = std::function<Function(size_t index, FunctionBuilder &, Summer &)>;
+using BuildFunction = std::function<OwnedFunction(size_t index, FunctionBuilder &, Summer &)>;
 
-/// Adds `count` functions to `result`, in index order.
-Result<void> build_functions(Profile &result, size_t count, const TransformOptions &options,
-                             const BuildFunction &build, const NameMapper &rename = {});
+/// Builds `count` functions for `shell`. Clashes are reported in index order.
+std::vector<OwnedFunction> build_functions(const Profile &shell, size_t count,
+                                           const TransformOptions &options,
+                                           const BuildFunction &build,
+                                           const NameMapper &rename = {});
 
-/// A function, and the key that its samples go to.
-struct Part {
-  Function function;
+/// The key that a function's samples go to.
+struct Destination {
   NameId name;
   std::span<const Frame> callers;
   bool keeps_attributes = true;
 };
 
-/// Adds to `result` the sum of the parts of each key. The keys already use the ids of `result`.
-Result<void> add_parts(Profile &result, std::vector<Part> parts, const TransformOptions &options,
-                       const NameMapper &rename = {});
-
-/// An empty profile with the symbol list of `loaded` and its names, which are moved. The functions
-/// of `loaded` stay readable.
-Result<Profile> successor_of(Profile &loaded, const Traits &traits);
+/// Replaces the functions by one sum for each key. `destinations` has one for each function, and
+/// its keys are already renamed.
+void regroup(Pieces &pieces, std::span<const Destination> destinations,
+             const TransformOptions &options, const NameMapper &rename = {});
 
 } // namespace sprof

@@ -1,3 +1,4 @@
+#include "profile/name_list.h"
 #include "sprof/search.h"
 #include "transform/regroup.h"
 
@@ -39,39 +40,53 @@ private:
   std::vector<Name> new_names_;
 };
 
+class Renamed final : public Names {
+public:
+  Renamed(const Names &names, const Renaming &renaming) : names_(names), renaming_(renaming) {}
+
+  uint32_t size() const override { return names_.size(); }
+  Name operator[](NameId id) const override { return renaming_(names_[id]); }
+
+private:
+  const Names &names_;
+  const Renaming &renaming_;
+};
+
 } // namespace
 
 Result<Profile> rename(const Source &source, std::span<const NamePair> renames,
                        const TransformOptions &options) {
   SPROF_TRY(Renaming renaming, Renaming::create(source, renames));
-  SPROF_TRY(Profile loaded, Profile::copy_of(source));
+  SPROF_CHECK(source.prepare(options.threads));
   SPROF_TRY(std::vector<Name> symbols, source.symbols());
-
-  Profile result(loaded.traits(), std::exchange(loaded.names(), NameTable()));
+  Pieces pieces{Profile(source.traits())};
   for (Name symbol : symbols)
-    result.add_symbol(renaming(symbol));
-  NameTable &names = result.names();
-  std::vector<NameId> new_ids(names.size());
-  for (uint32_t id = 0; id < new_ids.size(); id++) {
-    Name name = names[NameId{id}];
-    Name new_name = renaming(name);
-    new_ids[id] = new_name == name ? NameId{id} : names.intern(new_name);
-    if (new_name.text().find(".__uniq.") != std::string_view::npos)
-      result.traits().unique_suffixes = true;
-  }
-  NameMapper new_id = [&](NameId id) { return new_ids[index_of(id)]; };
+    pieces.shell.add_symbol(renaming(symbol));
+  for (const NamePair &pair : renames)
+    if (pair.new_name.find(kUniqueSuffix) != std::string::npos)
+      pieces.shell.traits().unique_suffixes = true;
 
-  std::vector<std::vector<Frame>> contexts;
-  contexts.reserve(loaded.function_count());
-  std::vector<Part> parts;
-  for (Function function : loaded.functions()) {
-    contexts.emplace_back(function.callers().begin(), function.callers().end());
-    for (Frame &frame : contexts.back())
-      frame.name = new_id(frame.name);
-    parts.push_back({function, new_id(function.name()), contexts.back()});
+  NameTable &names = pieces.shell.names();
+  std::vector<NameId> new_ids = names.intern_all(Renamed(source.names(), renaming));
+  // Unless two names became one, every id is as it was.
+  std::vector<NameId> same_ids(new_ids.size());
+  for (uint32_t id = 0; id < same_ids.size(); id++)
+    same_ids[id] = NameId{id};
+  SPROF_TRY(pieces.functions, copy_functions(source, same_ids, options.threads));
+  if (new_ids == same_ids)
+    return std::move(pieces).assemble();
+
+  NameMapper new_id = [&](NameId id) { return new_ids[index_of(id)]; };
+  std::vector<std::vector<Frame>> contexts(pieces.functions.size());
+  std::vector<Destination> destinations;
+  for (size_t i = 0; i < contexts.size(); i++) {
+    Function function = *pieces.functions[i];
+    for (const Frame &frame : function.callers())
+      contexts[i].push_back({new_id(frame.name), frame.location});
+    destinations.push_back({new_id(function.name()), contexts[i]});
   }
-  SPROF_CHECK(add_parts(result, std::move(parts), options, new_id));
-  return result;
+  regroup(pieces, destinations, options, new_id);
+  return std::move(pieces).assemble();
 }
 
 } // namespace sprof
