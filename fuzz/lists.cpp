@@ -16,10 +16,10 @@ namespace {
 
 // For the readers that take only a path.
 std::string as_file(std::string_view contents) {
-  static const int kFile = memfd_create("input", 0);
-  verify(ftruncate(kFile, 0) == 0 && pwrite(kFile, contents.data(), contents.size(), 0) >= 0,
+  static const int file = memfd_create("input", 0);
+  verify(ftruncate(file, 0) == 0 && pwrite(file, contents.data(), contents.size(), 0) >= 0,
          "the input is written");
-  return "/proc/self/fd/" + std::to_string(kFile);
+  return "/proc/self/fd/" + std::to_string(file);
 }
 
 void verify_name(const std::string &name, const Reader &reader, const Lookup &lookup) {
@@ -37,17 +37,17 @@ void verify_name(const std::string &name, const Reader &reader, const Lookup &lo
 } // namespace
 
 void run(std::string_view input) {
-  static const std::string kText = text_samples().front().bytes;
-  static const Reader kReader = must(Reader::borrow(bytes_of(kText)));
+  static const std::string text = text_samples().front().bytes;
+  static const Reader reader = must(Reader::borrow(bytes_of(text)));
   std::string path = as_file(input);
-  Lookup lookup(kReader);
+  Lookup lookup(reader);
   (void)lookup.read_remapping_file(path);
   (void)read_input_list(path);
 
   if (Result<std::vector<ListLine>> lines = parse_list(input)) {
     for (const ListLine &line : *lines) {
       verify(!line.text.empty() && line.text[0] != '#', "blank lines and comments are dropped");
-      verify_name(line.text, kReader, lookup);
+      verify_name(line.text, reader, lookup);
     }
   }
   if (Result<RenameList> list = parse_renames(input)) {

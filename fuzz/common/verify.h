@@ -20,7 +20,7 @@ inline void verify_equal(const std::string &a, const std::string &b, std::string
     verify(false, std::string(property) + "\n--- one side\n" + a + "\n--- the other\n" + b);
 }
 
-template <class T> T must(Result<T> result) {
+template <class T> T must(Result<T> &&result) {
   if (!result.ok())
     throw std::logic_error("unexpected error: " + result.error().message());
   if constexpr (!std::is_void_v<T>)
