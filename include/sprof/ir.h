@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,8 @@ struct Inputs {
   /// Each is a compile_commands.json or its folder. Its commands are run, without a shell, changed
   /// so that they print IR and write no file.
   std::vector<std::filesystem::path> builds = {};
+  /// Called on the caller's thread as each of `total` files and commands is finished.
+  std::function<void(size_t total)> on_progress = {};
 };
 
 struct ReadProgram {

@@ -191,7 +191,8 @@ private:
   bool lacks_discriminators_ = false;
 };
 
-Result<void> run_jobs(const std::vector<Job> &jobs, unsigned threads, Linker &linker) {
+Result<void> run_jobs(const std::vector<Job> &jobs, unsigned threads,
+                      const std::function<void(Part)> &consume) {
   std::vector<Result<Part>> parts;
   std::generate_n(std::back_inserter(parts), jobs.size(), [] { return Part(); });
   std::vector<std::shared_future<void>> done;
@@ -209,7 +210,7 @@ Result<void> run_jobs(const std::vector<Job> &jobs, unsigned threads, Linker &li
     done[i].get();
     given_up = !parts[i].ok();
     SPROF_TRY(Part part, std::move(parts[i]));
-    linker.add(std::move(part));
+    consume(std::move(part));
   }
   return {};
 }
@@ -221,7 +222,11 @@ Result<ReadProgram> read_program(const Inputs &inputs, const Traits &profile, un
   result.program.probe_based = profile.probe_based;
   SPROF_TRY(std::vector<Job> jobs, list_jobs(inputs, profile, result.warnings));
   Linker linker(result);
-  SPROF_CHECK(run_jobs(jobs, threads, linker));
+  SPROF_CHECK(run_jobs(jobs, threads, [&](Part part) {
+    linker.add(std::move(part));
+    if (inputs.on_progress)
+      inputs.on_progress(jobs.size());
+  }));
   linker.finish(!inputs.builds.empty());
 
   if (result.modules == 0 && !result.failures.empty())

@@ -32,10 +32,21 @@ Result<Program> describe_profiles(const std::vector<ir::FileContents> &files, co
   return program;
 }
 
-Result<Program> describe_ir(const ir::Inputs &inputs, const Traits &profile, Comparison &compared) {
+Result<ir::ReadProgram> read_ir(ir::Inputs inputs, const Traits &profile) {
+  std::optional<Progress> progress;
+  inputs.on_progress = [&](size_t total) {
+    if (!progress)
+      progress.emplace("reading IR", total);
+    progress->advance();
+  };
   llvm::CrashRecoveryContext::Enable();
-  SPROF_TRY(ir::ReadProgram read, ir::read_program(inputs, profile, threads()));
+  Result<ir::ReadProgram> read = ir::read_program(inputs, profile, threads());
   llvm::CrashRecoveryContext::Disable();
+  return read;
+}
+
+Result<Program> describe_ir(const ir::Inputs &inputs, const Traits &profile, Comparison &compared) {
+  SPROF_TRY(ir::ReadProgram read, read_ir(inputs, profile));
   for (const std::string &warning : read.warnings)
     warn(warning);
   for (const Error &failure : read.failures)
