@@ -52,6 +52,7 @@ public:
   std::optional<FunctionIndex> find(NameId name, std::span<const Frame> callers = {}) const;
   std::optional<FunctionIndex> find(Name name) const;
   Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override;
+  void will_read(std::span<const FunctionIndex> indexes) const override;
 
   void add_symbol(Name name);
   Result<std::vector<Name>> symbols() const override;

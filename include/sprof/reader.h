@@ -132,6 +132,7 @@ public:
   uint32_t function_count() const override;
   Result<void> prepare(unsigned threads) const override;
   Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override;
+  void will_read(std::span<const FunctionIndex> indexes) const override;
   Result<std::vector<Name>> symbols() const override;
   std::optional<Summary> stored_summary() const override;
 

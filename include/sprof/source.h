@@ -66,6 +66,8 @@ public:
   virtual Result<void> prepare(unsigned /*threads*/) const { return {}; }
   /// One function, which is not kept: the view may point into `scratch`.
   virtual Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const = 0;
+  /// A hint that these are about to be read, so that their scattered bytes can be fetched together.
+  virtual void will_read(std::span<const FunctionIndex> /*indexes*/) const {}
 
   /// The functions of the profiled binary, sampled or not, in name order. Empty if there is no
   /// list.

@@ -8,15 +8,13 @@
 namespace sprof::format {
 namespace {
 
-constexpr size_t kEntriesPerBucket = 4;
-
 using Tables = std::array<PackedTable, kIndexTableCount>;
 using MapEntry = std::pair<Guid, uint64_t>;
 
 // Bucket b holds the entries from its own row's value up to that of row b + 1, in the order given.
 void write_map(Bytes &index, Tables &tables, IndexTable buckets,
                std::span<const MapEntry> entries) {
-  size_t bucket_count = entries.size() / kEntriesPerBucket + 1;
+  size_t bucket_count = bucket_count_for(entries.size());
   std::vector<uint32_t> starts(bucket_count + 1);
   for (const auto &[guid, value] : entries)
     starts[bucket_of(guid, bucket_count) + 1]++;

@@ -83,6 +83,8 @@ Bytes encode_index(const IndexContents &contents);
 /// What ties an index to its file: the other sections' table entries, and the summary as stored.
 uint32_t index_tie(std::span<const Section> sections, std::string_view stored_summary);
 
+inline uint64_t bucket_count_for(uint64_t entries) { return entries / 4 + 1; }
+
 inline uint64_t bucket_of(Guid guid, uint64_t bucket_count) {
   return (static_cast<uint64_t>(guid) >> 32) * bucket_count >> 32;
 }

@@ -1,10 +1,23 @@
 #pragma once
 
+#include "sprof/source.h"
+
+#include <array>
 #include <cstddef>
 
 namespace sprof {
 
 /// Enough work to be worth handing to a thread. Smaller profiles start none.
 inline constexpr size_t kFunctionsPerTask = 128;
+
+/// Calls Source::will_read() with `index_at(i)` for the first of the positions `begin` to `end`.
+template <class IndexAt>
+void announce_reads(const Source &source, size_t begin, size_t end, IndexAt index_at) {
+  std::array<FunctionIndex, kFunctionsPerTask> indexes = {};
+  size_t count = std::min(end - begin, indexes.size());
+  for (size_t i = 0; i < count; i++)
+    indexes[i] = index_at(begin + i);
+  source.will_read({indexes.data(), count});
+}
 
 } // namespace sprof

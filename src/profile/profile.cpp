@@ -3,6 +3,7 @@
 #include "profile/name_list.h"
 #include "profile/stored_function.h"
 #include "support/id_table.h"
+#include "support/pages.h"
 
 #include <map>
 
@@ -126,6 +127,11 @@ std::optional<FunctionIndex> Profile::find(Name name) const {
 
 Result<Function> Profile::read(FunctionIndex index, FunctionBuilder & /*scratch*/) const {
   return (*this)[index];
+}
+
+void Profile::will_read(std::span<const FunctionIndex> indexes) const {
+  for (FunctionIndex index : indexes)
+    prefetch_bytes(&(*this)[index].data(), 256);
 }
 
 void Profile::add_symbol(Name name) { impl_->symbols.intern(name); }

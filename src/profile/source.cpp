@@ -27,8 +27,12 @@ Result<void> for_each_function(const Source &source, unsigned threads,
   std::vector<FunctionBuilder> scratch(worker_count(source.function_count(), threads));
   return parallel_ranges(source.function_count(), kFunctionsPerTask, threads,
                          [&](size_t begin, size_t end, unsigned worker) -> Result<void> {
+                           auto index_at = [](size_t i) {
+                             return FunctionIndex{static_cast<uint32_t>(i)};
+                           };
+                           announce_reads(source, begin, end, index_at);
                            for (size_t i = begin; i < end; i++) {
-                             FunctionIndex index{static_cast<uint32_t>(i)};
+                             FunctionIndex index = index_at(i);
                              SPROF_TRY(Function function, source.read(index, scratch[worker]));
                              SPROF_CHECK(visit(function, index, worker));
                            }

@@ -102,6 +102,9 @@ Result<void> SummaryBuilder::add_merged_contexts() {
         for (FunctionBuilder &sum = sums[worker]; i < end; histograms_[worker].add(sum.finish())) {
           sum.start(contexts_[i].first);
           do {
+            if (i % kFunctionsPerTask == 0)
+              announce_reads(source_, i, contexts_.size(),
+                             [&](size_t at) { return contexts_[at].second; });
             SPROF_TRY(Function context, source_.read(contexts_[i].second, scratch[worker]));
             sum.add(context);
           } while (!starts_function(++i));

@@ -99,6 +99,19 @@ public:
     return function;
   }
 
+  void will_read(std::span<const FunctionIndex> indexes) const override {
+    if (!prepared_.succeeded())
+      return;
+    std::vector<RecordPlace> places = directory_.places(indexes);
+    for (const RecordPlace &place : places) {
+      file_.sections[place.section].prefetch(place.record);
+      if (place.metadata.size != 0)
+        file_.metadata->prefetch(place.metadata);
+      if (place.context.size != 0)
+        file_.contexts->prefetch(place.context);
+    }
+  }
+
   Result<bool> in_symbol_list(Name wanted) const override {
     if (!file_.symbols)
       return false;
@@ -208,6 +221,8 @@ private:
     return index_->search(format::kFunctionBuckets, guid, [&](uint64_t function) -> Result<void> {
       SPROF_TRY(format::Row row, index_->row(format::kFunctionTable, function));
       NameId id{RecordPlace::from_row(row).name};
+      if (id == matched && !traits.context_sensitive)
+        return index_->section().error(ErrorCode::Malformed, 0, "expected one row for each name");
       if (id != matched) {
         SPROF_TRY(Name stored, name(id));
         if (stored != wanted)

@@ -268,6 +268,24 @@ format::RecordPlace Directory::place(uint32_t function) const {
   return place;
 }
 
+std::vector<format::RecordPlace> Directory::places(std::span<const FunctionIndex> functions) const {
+  for (FunctionIndex function : functions)
+    prefetch_bytes(&entries_[index_of(function)], 1);
+  for (FunctionIndex function : functions) {
+    uint32_t key = entries_[index_of(function)].key;
+    if (metadata_located_.succeeded())
+      prefetch_bytes(&metadata_[identity(key)], 1);
+    if (file_.grammar.context_keys) {
+      prefetch_bytes(&context_starts_[key], 1);
+      prefetch_bytes(&context_names_[key], 1);
+    }
+  }
+  std::vector<format::RecordPlace> found(functions.size());
+  std::ranges::transform(functions, found.begin(),
+                         [&](FunctionIndex function) { return place(index_of(function)); });
+  return found;
+}
+
 std::vector<format::RecordPlace> Directory::repeats(uint32_t function) const {
   std::vector<format::RecordPlace> places;
   for (auto [entry, end] = repeats_.equal_range(identity(entries_[function].key)); entry != end;

@@ -22,6 +22,8 @@ public:
   uint32_t size() const { return static_cast<uint32_t>(entries_.size()); }
   /// Has the metadata only after locate_metadata().
   format::RecordPlace place(uint32_t function) const;
+  /// The same for several, with their cache misses overlapping.
+  std::vector<format::RecordPlace> places(std::span<const FunctionIndex> functions) const;
   /// The further records of a key that is stored more than once, which is rare.
   std::vector<format::RecordPlace> repeats(uint32_t function) const;
 

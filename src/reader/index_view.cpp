@@ -33,6 +33,12 @@ IndexView::State IndexView::read_header(uint32_t tie) {
   if (in.u32("a checksum") != checksum || fault || offset != section_.stored().size() ||
       nested_functions_ > function_count())
     return State::Damaged;
+  for (format::IndexTable buckets :
+       {format::kFunctionBuckets, format::kNameBuckets, format::kSymbolBuckets})
+    if (tables_[buckets].rows() != format::bucket_count_for(tables_[buckets + 1].rows()) + 1)
+      return State::Damaged;
+  if (tables_[format::kFunctionEntries].rows() != function_count())
+    return State::Damaged;
   return stored_tie == tie ? State::Usable : State::LeftOver;
 }
 

@@ -35,6 +35,10 @@ public:
     return profile_.read(index, scratch);
   }
 
+  void will_read(std::span<const FunctionIndex> indexes) const override {
+    profile_.will_read(indexes);
+  }
+
   Result<std::optional<NameId>> find_name(Name name) const override {
     return profile_.names().find(name);
   }

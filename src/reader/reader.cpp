@@ -213,6 +213,10 @@ Result<Function> Reader::read(FunctionIndex index, FunctionBuilder &scratch) con
   return impl_->store->read(index, scratch);
 }
 
+void Reader::will_read(std::span<const FunctionIndex> indexes) const {
+  impl_->store->will_read(indexes);
+}
+
 Result<Function> Reader::load(FunctionIndex index) const {
   SPROF_CHECK(impl_->check_range(index));
   std::scoped_lock lock(impl_->loading);

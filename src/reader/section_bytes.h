@@ -54,6 +54,10 @@ public:
     return error(fault);
   }
 
+  void prefetch(format::Range range) const {
+    prefetch_bytes(contents_.data() + range.offset, std::min<uint64_t>(range.size + 63, 192));
+  }
+
   /// The pieces, once verified to be the whole stream.
   Result<format::SectionPieces> checked_pieces(unsigned threads) const;
 

@@ -32,11 +32,13 @@ public:
   /// Replaces `callers`, and returns the function's own name.
   virtual Result<NameId> key_of(FunctionIndex index, std::vector<Frame> &callers) const = 0;
   virtual Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const = 0;
+  virtual void will_read(std::span<const FunctionIndex> indexes) const = 0;
   virtual Result<std::optional<NameId>> find_name(Name name) const = 0;
 
   /// Whether what read() returns lasts as long as the store.
   virtual bool keeps_functions() const { return true; }
   virtual Result<Name> name(NameId id) const { return names()[id]; }
+
   virtual bool indexed() const { return false; }
   virtual std::vector<std::string> skipped() const { return {}; }
   virtual bool has_symbol_list() const { return false; }

@@ -3,12 +3,19 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <utility>
 
 namespace sprof {
 
 inline constexpr size_t kHugePage = size_t{2} << 20;
+
+/// Starts fetching bytes that may not all exist.
+inline void prefetch_bytes(const void *start, size_t size) {
+  for (size_t at = 0; at < size; at += 64)
+    __builtin_prefetch(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(start) + at));
+}
 
 /// Zeroed memory that takes up room only where it is touched.
 class Pages {

@@ -158,6 +158,8 @@ Result<void> Plan::encode(std::span<const Entry> entries, const Encoder &encode,
         worker.out.clear();
         worker.aside.clear();
         size_t end = std::min(entries.size(), (task + 1) * kFunctionsPerTask);
+        announce_reads(source, task * kFunctionsPerTask, end,
+                       [&](size_t i) { return entries[i].index; });
         for (size_t position = task * kFunctionsPerTask; position < end; position++) {
           SPROF_TRY(Function function, source.read(entries[position].index, worker.scratch));
           encode(function, position, worker.out, worker.aside);
