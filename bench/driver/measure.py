@@ -5,7 +5,7 @@ import json
 import os
 import statistics
 import subprocess
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from .inputs import Inputs, words
@@ -39,6 +39,8 @@ class Runner:
     scratch: Path
     # Whether to take the peer's results from an earlier run, where there are any.
     reuse_peer: bool
+    # Rows that have one peer command share its results.
+    measured: dict[tuple[str, Answer | None], tuple[Cost, str]] = field(default_factory=dict)
 
     @property
     def output(self) -> Path:
@@ -69,7 +71,9 @@ class Runner:
         if self.reuse_peer and saved.exists():
             fields, answer = json.loads(saved.read_text())
             return Cost(**fields), answer
-        cost, answer = self.measure(row.peer, row.answer)
+        if (key, row.answer) not in self.measured:
+            self.measured[key, row.answer] = self.measure(row.peer, row.answer)
+        cost, answer = self.measured[key, row.answer]
         saved.parent.mkdir(parents=True, exist_ok=True)
         saved.write_text(json.dumps([asdict(cost), answer]))
         return cost, answer

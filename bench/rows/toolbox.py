@@ -1,10 +1,11 @@
 """Merging a fleet's recordings, and each view, transform and comparison."""
 
 import re
+import subprocess
 from pathlib import Path
 
 from driver.inputs import PROFDATA, Inputs, same_text
-from driver.model import OUTPUT, Answer, Command, Input, Processes, Table
+from driver.model import OUTPUT, Command, Input, Processes, Table
 
 ORDER = 30
 
@@ -66,28 +67,33 @@ def views(inputs: Inputs) -> Table:
 
 
 def transforms(inputs: Inputs) -> Table:
-    def edit(job: str, file: Input, flags: Command, peer_flags: Command | None = None,
-             answer: Answer | None = inputs.same_profile) -> Processes:
-        same = peer_flags is None
-        return Processes(job, [inputs.program("sprof-merge"), file, *flags, "-o", OUTPUT],
-                         [*PROFDATA, file, *(flags if peer_flags is None else peer_flags), "-o",
-                          OUTPUT], answer if same else None, 10, reads=[file])
+    def edit(job: str, file: Input, flags: Command, shared: bool = True) -> Processes:
+        ours: Command = [inputs.program("sprof-merge"), "--no-index", file, *flags, "-o", OUTPUT]
+        return Processes(job, ours, [*PROFDATA, file, *(flags if shared else []), "-o", OUTPUT],
+                         same_samples if shared else None, 10, reads=[file])
 
-    large, contexts = inputs.by_llvm(), inputs.by_llvm("contexts")
+    def same_samples(output: Path) -> str:
+        """LLVM's binary drops the attributes of a nested profile."""
+        subprocess.run(["sh", "-c", '"$0" "$1" --format text | grep -av "!Attributes" > "$1.txt"',
+                        inputs.program("sprof-dump"), output], check=True)
+        return same_text(Path(f"{output}.txt"))
+
+    large, contexts = inputs.by_llvm(), inputs.generated("contexts", functions=10_000)
     layout = "--convert-sample-profile-layout"
     renames = Input(inputs.data / "strings.renames",
                     ["sh", "-c", 'sed "s/.*/& &.new/" "$0" > "$1"', inputs.request(), OUTPUT])
     return Table(
         "Transforms",
         "`sprof-merge` against `llvm-profdata merge --sample` with the same flags. Where that has "
-        "no such flag, the peer is its plain rewrite.",
+        "no such flag, the peer is its plain rewrite. Neither writes an index. The contexts are "
+        "those of 10,000 functions, about 135,000.",
         [edit("flatten", large, [f"{layout}=flat"]),
          edit("rename", large, ["-r", renames]),
          edit("filter", large, ["--no-function=[Ss]et.*[0-9]"]),
-         edit("size limit", large, ["--output-size-limit=50000000", "--text"], answer=same_text),
-         edit("remove a function", large, ["--remove", first_function(inputs)], []),
-         edit("keep the hottest 99%", large, ["--keep-hottest=99"], []),
-         edit("cap targets", large, ["--max-targets=1"], []),
+         edit("size limit", large, ["--output-size-limit=50000000"]),
+         edit("remove a function", large, ["--remove", first_function(inputs)], shared=False),
+         edit("keep the hottest 99%", large, ["--keep-hottest=99"], shared=False),
+         edit("cap targets", large, ["--max-targets=1"], shared=False),
          edit("flatten contexts", contexts, [f"{layout}=flat"]),
          edit("nest contexts", contexts, [f"{layout}=nest"]),
          edit("merge and trim cold contexts", contexts,
