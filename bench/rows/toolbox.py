@@ -26,21 +26,23 @@ def first_function(inputs: Inputs) -> Input:
                  prefix="@")
 
 
-def fleet(inputs: Inputs) -> Table:
+def fleet(inputs: Inputs) -> list[Table]:
     def recordings(count: int) -> Command:
         return [inputs.generated(functions=200, recording=i + 1) for i in range(count)]
 
     def ours(count: int) -> Command:
         return [inputs.program("sprof-merge"), *recordings(count), "-o", OUTPUT]
 
-    return Table(
-        "A fleet", "1,000 recordings of a program of 200 functions. The second row's peer is sprof "
-        "itself on 10 of them, and its target allows 1.5 times the memory.",
-        [Processes("merge 1,000 recordings", ours(1000),
-                   [*PROFDATA, *recordings(1000), "-o", OUTPUT], inputs.same_profile, 15,
-                   reads=recordings(1000)),
-         Processes("1,000 recordings against 10", ours(1000), ours(10), None, None, 1 / 1.5,
-                   threaded=False)], charted=False)
+    return [
+        Table("A fleet", "Recordings of a program of 200 functions, 125 KB each.",
+              [Processes("merge 1,000 recordings", ours(1000),
+                         [*PROFDATA, *recordings(1000), "-o", OUTPUT], inputs.same_profile, 15,
+                         reads=recordings(1000))]),
+        Table("A hundred times the fleet",
+              "The same merge against sprof itself on 10 of the recordings. The target allows 1.5 "
+              "times the memory.",
+              [Processes("1,000 recordings", ours(1000), ours(10), None, None, 1 / 1.5,
+                         threaded=False)], peer="10 recordings", charted=False)]
 
 
 def views(inputs: Inputs) -> Table:
@@ -101,4 +103,4 @@ def transforms(inputs: Inputs) -> Table:
 
 
 def tables(inputs: Inputs) -> list[Table]:
-    return [fleet(inputs), views(inputs), transforms(inputs)]
+    return [*fleet(inputs), views(inputs), transforms(inputs)]

@@ -2,8 +2,8 @@
 #
 #   make -j4 RECORDINGS=recordings SHARDS=4
 #
-# Each job reads every recording but keeps only its share of the functions, and so needs only that
-# share of the memory. The result is, byte for byte, that of one merge of the whole folder.
+# Each job reads every recording but keeps only its share of the functions, and so needs little
+# of the memory. The result is, byte for byte, that of one merge of the whole folder.
 RECORDINGS ?= recordings
 SHARDS ?= 4
 SPROF_MERGE ?= sprof-merge

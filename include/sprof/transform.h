@@ -39,7 +39,7 @@ SPROF_EXPORT Result<Profile> nest(const Source &source, bool merged_base_profile
 
 /// Changes names in keys, inlinees, targets, vtables and the symbol list, and nothing else. All
 /// pairs apply at once, so two names can swap; functions that get one name are summed. In an MD5
-/// profile a name may be spelled as its GUID. An old name with two new ones is an error.
+/// profile a name may be spelled as its GUID. An old name with several new ones gets the first.
 SPROF_EXPORT Result<Profile> rename(const Source &source, std::span<const NamePair> renames,
                                     const TransformOptions &options = {});
 

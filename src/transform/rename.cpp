@@ -14,20 +14,10 @@ Name name_in(const Source &source, const std::string &spelling) {
 // The new name of each old one.
 class Renaming {
 public:
-  static Result<Renaming> create(const Source &source, std::span<const NamePair> renames) {
-    Renaming renaming;
-    for (const NamePair &pair : renames) {
-      Name new_name = name_in(source, pair.new_name);
-      uint32_t id = index_of(renaming.old_names_.intern(name_in(source, pair.old_name)));
-      if (id == renaming.new_names_.size())
-        renaming.new_names_.push_back(new_name);
-      else if (renaming.new_names_[id] != new_name)
-        return Error{ErrorCode::Unsupported, "'" + pair.old_name + "' has two new names, '" +
-                                                 renaming.new_names_[id].str() + "' and '" +
-                                                 pair.new_name +
-                                                 "'; sprof-match can divide its samples"};
-    }
-    return renaming;
+  Renaming(const Source &source, std::span<const NamePair> renames) {
+    for (const NamePair &pair : renames)
+      if (index_of(old_names_.intern(name_in(source, pair.old_name))) == new_names_.size())
+        new_names_.push_back(name_in(source, pair.new_name));
   }
 
   Name operator()(Name name) const {
@@ -56,7 +46,7 @@ private:
 
 Result<Profile> rename(const Source &source, std::span<const NamePair> renames,
                        const TransformOptions &options) {
-  SPROF_TRY(Renaming renaming, Renaming::create(source, renames));
+  Renaming renaming(source, renames);
   SPROF_CHECK(source.prepare(options.threads));
   SPROF_TRY(std::vector<Name> symbols, source.symbols());
   Pieces pieces{Profile(source.traits())};

@@ -190,7 +190,10 @@ TEST_CASE_METHOD(Folder, "sprof-diff can look past renames and inlining") {
   write("renames", "f h\n");
   CHECK(script("sprof-diff one renamed").starts_with("Similarity 0.000%"));
   CHECK(script("sprof-diff one renamed -r renames").starts_with("Similarity 100.000%"));
+  copy("recorded/fmt-10.prof", "old");
   copy("recorded/fmt-11.prof", "new");
+  CHECK(run_script("sprof-diff old new --min-similarity 20", path()).status == 1);
+  script("sprof-diff old new --match --min-similarity 20");
   script("sprof-merge new --convert-sample-profile-layout=flat -o flat\n"
          "sprof-diff new flat --flatten --min-similarity 100");
   CHECK(contains(script("sprof-diff one renamed --function h"), "Appeared"));
@@ -239,6 +242,12 @@ TEST_CASE_METHOD(Folder, "colour appears only on a terminal, unless NO_COLOR is 
   CHECK(contains(on_terminal(""), "\033[1m"));
   CHECK_FALSE(contains(on_terminal("NO_COLOR=1"), "\033"));
   CHECK_FALSE(contains(script("sprof-dump one"), "\033"));
+}
+
+TEST_CASE_METHOD(Folder, "a long merge shows progress on a terminal") {
+  write("slow", "sprof-merge one <(sleep 0.8; cat one) -o out");
+  CHECK(contains(script("TERM=xterm python3 -c 'import pty; pty.spawn([\"bash\", \"slow\"])'"),
+                 "merging 2/2"));
 }
 
 // Set SPROF_UPDATE_DOCS to rewrite the page instead.

@@ -172,7 +172,8 @@ TEST_CASE("text, raw binary and the input list are llvm-profdata's") {
 
 TEST_CASE("converted contexts have llvm-profdata's attributes") {
   for (const Words &flags :
-       {Words{"--convert-sample-profile-layout=flat"}, Words{"--convert-sample-profile-layout=nest"},
+       {Words{"--convert-sample-profile-layout=flat"},
+        Words{"--convert-sample-profile-layout=nest"},
         Words{"--convert-sample-profile-layout=nest", "--generate-merged-base-profiles"}}) {
     Words arguments = flags + Words{data("generated/context-sensitive.prof")};
     check_same(merged_text(arguments), llvm_text(arguments));

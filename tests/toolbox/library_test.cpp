@@ -82,7 +82,7 @@ TEST_CASE("renames apply at once, to hashes and to the symbol list") {
   CHECK(renamed[require_some(renamed.find(guid_of("b")))].total() == 9);
 
   std::vector<NamePair> split = {{"a", "x"}, {"a", "y"}};
-  CHECK(contains(require_error(rename(profile, split)).what, "two new names"));
+  CHECK(keys_of(require_ok(rename(profile, split))) == "x:9:1\nb:5:2\n");
 }
 
 TEST_CASE("removing a function corrects totals and keeps call targets") {

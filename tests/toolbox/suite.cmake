@@ -1,4 +1,1 @@
-add_dependencies(toolbox-test sprof-dump sprof-merge)
-if(TARGET sprof-diff)
-  add_dependencies(toolbox-test sprof-diff)
-endif()
+add_dependencies(toolbox-test sprof-dump sprof-merge sprof-diff)

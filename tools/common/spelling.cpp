@@ -3,6 +3,8 @@
 #include "common/table.h"
 #include "sprof/search.h"
 
+#include <map>
+
 namespace sprof::tool {
 
 Result<NameTable> read_known_names(const cl::list<std::string> &paths) {
@@ -10,6 +12,15 @@ Result<NameTable> read_known_names(const cl::list<std::string> &paths) {
   for (const std::string &path : paths)
     SPROF_CHECK(collect_names(path, names));
   return names;
+}
+
+void warn_of_splits(std::span<const NamePair> renames) {
+  std::map<std::string_view, std::string> firsts;
+  for (const NamePair &pair : renames)
+    if (const std::string &first = firsts.emplace(pair.old_name, pair.new_name).first->second;
+        first != pair.new_name)
+      warn(pair.old_name + " is renamed to " + first + ", and not also to " + pair.new_name +
+           "; sprof-match can divide its samples");
 }
 
 std::string no_such_name(const Names &names, const std::string &query) {

@@ -13,6 +13,9 @@ namespace sprof::tool {
 /// The names in the files of --names-from.
 Result<NameTable> read_known_names(const cl::list<std::string> &paths);
 
+/// Warns of each old name that has several new ones, of which rename() uses only the first.
+void warn_of_splits(std::span<const NamePair> renames);
+
 /// Says that `query` is not among `names`, which must be prepared, and what is near it.
 std::string no_such_name(const Names &names, const std::string &query);
 

@@ -167,6 +167,7 @@ Result<std::optional<Profile>> update_old(const Flags &flags, const Source &olde
   }
   if (reviewed.renames.empty())
     return std::nullopt;
+  warn_of_splits(reviewed.renames);
   SPROF_TRY(Profile renamed, rename(older, reviewed.renames, {threads()}));
   return renamed;
 }

@@ -63,6 +63,7 @@ Result<Edits> Edits::plan(const MergeFlags &flags) {
   SPROF_TRY(edits.known_names_, read_known_names(flags.names_from));
   if (given(flags.renames)) {
     SPROF_TRY(edits.renames_, read_renames(flags.renames.getValue()));
+    warn_of_splits(edits.renames_.renames);
   }
   if (given(flags.symbol_list)) {
     SPROF_TRY(std::vector<ListLine> lines, read_list(flags.symbol_list.getValue()));
