@@ -6,12 +6,12 @@ sprof_configure_target(sprof_tool_common)
 target_include_directories(sprof_tool_common PUBLIC .)
 target_include_directories(sprof_tool_common SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(sprof_tool_common PRIVATE SPROF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(sprof_tool_common PUBLIC sprof::sprof)
 
-# On a small profile, loading shared libraries would take longer than the work. An archive that is
-# linked first leaves the shared library of the same name unneeded.
+# On a small profile, loading shared libraries would take longer than the work. Archives that
+# come straight after sprof's leave the shared codecs that it asks for unneeded.
 if(NOT BUILD_SHARED_LIBS AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(sprof_tool_common INTERFACE -static-libstdc++ -static-libgcc)
+  target_link_libraries(sprof_tool_common PUBLIC $<TARGET_FILE:sprof>)
   foreach(codec z deflate zstd)
     find_library(SPROF_${codec}_ARCHIVE lib${codec}.a)
     if(SPROF_${codec}_ARCHIVE)
@@ -19,7 +19,7 @@ if(NOT BUILD_SHARED_LIBS AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     endif()
   endforeach()
 endif()
-target_link_libraries(sprof_tool_common PUBLIC LLVMSupport)
+target_link_libraries(sprof_tool_common PUBLIC sprof::sprof LLVMSupport)
 
 # Declares the program sprof-NAME from the sources in the folder NAME. Further arguments are
 # libraries that it needs.

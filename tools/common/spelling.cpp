@@ -11,6 +11,8 @@ Result<NameTable> read_known_names(const cl::list<std::string> &paths) {
   NameTable names;
   for (const std::string &path : paths)
     SPROF_CHECK(collect_names(path, names));
+  if (!paths.empty() && names.size() == 0)
+    warn("--names-from found no names");
   return names;
 }
 

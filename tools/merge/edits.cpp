@@ -67,6 +67,8 @@ Result<Edits> Edits::plan(const MergeFlags &flags) {
   }
   if (given(flags.symbol_list)) {
     SPROF_TRY(std::vector<ListLine> lines, read_list(flags.symbol_list.getValue()));
+    if (lines.empty())
+      warn(flags.symbol_list + ": the symbol list is empty");
     for (const ListLine &line : lines)
       edits.symbols_.intern(line.text);
   }
