@@ -54,7 +54,7 @@ public:
 
   /// Probe-based or context-sensitive profiles merge only with their own kind; one that is refused
   /// leaves the merger as it was. Damage found midway leaves part of `source` added, so to carry on
-  /// past damaged inputs, Reader::check() each first.
+  /// past damaged inputs, Reader::check() each first. Several threads may add at once.
   Result<void> add(const Source &source, Weight weight = {});
 
   Merged finish() &&;

@@ -8,6 +8,7 @@
 #include "support/id_table.h"
 #include "support/parallel.h"
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -152,15 +153,18 @@ struct Merger::Impl {
   };
 
   struct Worker {
+    Worker() { input.draft().keep_versions = sum.keep_versions = true; }
+
     FunctionBuilder input;
     detail::Draft sum;
   };
 
   MergeOptions options;
+  std::mutex profile_mutex;
   Profile profile;
   bool has_input = false;
   bool has_functions = false;
-  std::deque<PerWorker<Worker>> workers;
+  std::atomic<bool> saturated = false;
 
   std::mutex slots_mutex;
   std::deque<Slot> slots;
@@ -220,6 +224,8 @@ struct Merger::Impl {
     Function part = worker.input.finish();
     std::scoped_lock lock(slot.mutex);
     slot.sum.assign(slot.sum ? sum_functions(*slot.sum, part, worker.sum) : part);
+    if (worker.input.draft().saturated || worker.sum.saturated)
+      saturated = true;
   }
 };
 
@@ -238,22 +244,22 @@ Result<void> Merger::add(const Source &source, Weight weight) {
                                                  : "the shard must be below the shard count"};
   SPROF_CHECK(source.prepare(options.threads));
   SPROF_TRY(std::vector<Name> symbols, source.symbols());
+  std::unique_lock lock(impl_->profile_mutex);
   SPROF_CHECK(impl_->add_traits(source));
   for (Name symbol : symbols)
     impl_->profile.add_symbol(symbol);
-
   std::vector<NameId> ids = impl_->profile.names().intern_all(source.names());
+  lock.unlock();
+
   NameMapper rename = [&](NameId id) { return ids[index_of(id)]; };
-  while (impl_->workers.size() < worker_count(source.function_count(), options.threads)) {
-    Impl::Worker &worker = impl_->workers.emplace_back();
-    worker.input.draft().keep_versions = worker.sum.keep_versions = true;
-  }
+  std::vector<PerWorker<Impl::Worker>> workers(
+      worker_count(source.function_count(), options.threads));
   return for_each_function(
       source, options.threads, [&](Function function, FunctionIndex, unsigned worker) {
         if (options.shard_count == 1 ||
             static_cast<uint64_t>(source.names()[function.name()].guid()) % options.shard_count ==
                 options.shard)
-          impl_->add_function(impl_->workers[worker], function, rename, weight);
+          impl_->add_function(workers[worker], function, rename, weight);
         return Result<void>();
       });
 }
@@ -280,10 +286,7 @@ Merged Merger::finish() && {
     profile.traits().md5_names |= !profile.names()[NameId{id}].has_text();
 
   std::vector<ChecksumClash> clashes = chooser.clashes();
-  return {std::move(profile), std::move(clashes),
-          std::ranges::any_of(impl_->workers, [](Impl::Worker &worker) {
-            return worker.input.draft().saturated || worker.sum.saturated;
-          })};
+  return {std::move(profile), std::move(clashes), impl_->saturated};
 }
 
 } // namespace sprof

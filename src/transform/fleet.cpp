@@ -2,11 +2,13 @@
 
 #include "sprof/files.h"
 #include "sprof/transform.h"
+#include "support/parallel.h"
 
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace sprof {
 namespace {
@@ -46,6 +48,12 @@ Result<std::vector<fs::path>> files_below(const fs::path &folder) {
     return Error{ErrorCode::Io, "cannot list the folder: " + error.message(), folder};
   std::ranges::sort(files);
   return files;
+}
+
+bool is_small(const Input &input) {
+  constexpr uintmax_t kSmallBytes = 2 << 20;
+  std::error_code unknown;
+  return fs::file_size(input.path, unknown) <= kSmallBytes;
 }
 
 Result<Reader> open_input(const Input &input, const FleetOptions &options) {
@@ -133,24 +141,47 @@ Result<std::vector<Input>> expand_folders(std::span<const Input> inputs, const f
 }
 
 Result<Merged> merge_files(std::span<const Input> inputs, const FleetOptions &options) {
-  Merger merger(options.merge);
-  for (const Input &input : inputs) {
-    Result<Reader> reader = open_input(input, options);
-    if (!reader && !options.on_invalid)
-      return reader.error();
-    if (!reader) {
+  // Threads share a large file, but take small ones whole.
+  bool side_by_side = std::ranges::all_of(inputs, is_small);
+  unsigned threads = side_by_side ? options.merge.threads : 1;
+  FleetOptions each = options;
+  if (side_by_side)
+    each.merge.threads = each.read.threads = 1;
+  Merger merger(each.merge);
+
+  std::vector<std::optional<Result<Reader>>> open(worker_count(inputs.size(), threads));
+  auto add = [&](size_t index, unsigned worker) -> Result<void> {
+    const Result<Reader> &reader = open[worker].emplace(open_input(inputs[index], each));
+    if (!reader)
+      return options.on_invalid ? Result<void>() : reader.error();
+    Result<void> added = add_input(merger, *reader, inputs[index].weight, options.max_symbols);
+    if (added)
+      return {};
+    Error error = added.error();
+    error.file = inputs[index].path;
+    return error;
+  };
+  bool kind_known = false;
+  auto report = [&](size_t index, unsigned worker) {
+    Result<Reader> reader = *std::exchange(open[worker], std::nullopt);
+    kind_known |= reader && reader->function_count() > 0;
+    if (!reader)
       options.on_invalid(reader.error());
-      continue;
-    }
-    if (Result<void> added = add_input(merger, *reader, input.weight, options.max_symbols);
-        !added) {
-      Error error = added.error();
-      error.file = input.path;
-      return error;
-    }
-    if (options.on_added)
-      options.on_added(input, *reader);
+    else if (options.on_added)
+      options.on_added(inputs[index], *reader);
+    return Result<void>();
+  };
+
+  // The first input with functions sets the kind, so that the same one is refused at any speed.
+  size_t first = 0;
+  for (; first < inputs.size() && !kind_known; first++) {
+    SPROF_CHECK(add(first, 0));
+    SPROF_CHECK(report(first, 0));
   }
+  SPROF_CHECK(parallel_ordered(
+      inputs.size() - first, threads,
+      [&](size_t index, unsigned worker) { return add(first + index, worker); },
+      [&](size_t index, unsigned worker) { return report(first + index, worker); }));
   return std::move(merger).finish();
 }
 
