@@ -1,9 +1,10 @@
 #include "report/samples.h"
 #include "sprof/report.h"
+#include "support/arena.h"
 #include "support/parallel.h"
 
 #include <atomic>
-#include <deque>
+#include <cstring>
 
 namespace sprof {
 namespace {
@@ -15,12 +16,19 @@ public:
       : names_(names), demangled_(demangled), labels_(names.size()) {}
 
   /// A new label is kept in `store`, which belongs to the calling thread.
-  const std::string &get(NameId id, std::deque<std::string> &store) {
-    std::atomic<const std::string *> &label = labels_[index_of(id)];
-    if (const std::string *known = label.load(std::memory_order_acquire))
-      return *known;
-    label.store(&store.emplace_back(spell(names_[id])), std::memory_order_release);
-    return store.back();
+  const char *get(NameId id, Arena &store) {
+    std::atomic<const char *> &label = labels_[index_of(id)];
+    if (const char *known = label.load(std::memory_order_acquire))
+      return known;
+    std::string text = spell(names_[id]);
+    char *copy = store.allocate(text.size() + 1);
+    std::memcpy(copy, text.c_str(), text.size() + 1);
+    label.store(copy, std::memory_order_release);
+    return copy;
+  }
+
+  void prefetch(NameId id) const {
+    __builtin_prefetch(labels_[index_of(id)].load(std::memory_order_relaxed));
   }
 
 private:
@@ -34,34 +42,37 @@ private:
 
   const Names &names_;
   bool demangled_;
-  std::vector<std::atomic<const std::string *>> labels_;
+  std::vector<std::atomic<const char *>> labels_;
 };
 
 struct Folder {
   FunctionBuilder scratch;
-  std::deque<std::string> store;
-  std::vector<NameId> path;
+  Arena store;
+  // The frames above the node being folded, each followed by ';'.
+  std::string stack;
   std::string text;
 
   void fold(Function function, Labels &labels) {
-    path.clear();
+    for (Node node : function.nodes())
+      labels.prefetch(node.name());
+    stack.clear();
     for (const Frame &caller : function.callers())
-      path.push_back(caller.name);
-    fold(function.root(), labels);
+      stack.append(labels.get(caller.name, store)).push_back(';');
+    fold(function, function.root(), labels);
   }
 
-  void fold(Node node, Labels &labels) {
-    path.push_back(node.name());
-    if (uint64_t samples = sum_of(node.lines()); samples > 0) {
-      for (NameId name : path)
-        text.append(labels.get(name, store)).push_back(';');
-      text.back() = ' ';
-      text.append(std::to_string(samples)).push_back('\n');
-    }
+  void fold(Function function, Node node, Labels &labels) {
+    if (std::ranges::none_of(subtree_lines(function, node), &Line::count))
+      return;
+    size_t above = stack.size();
+    stack.append(labels.get(node.name(), store));
+    if (uint64_t samples = sum_of(node.lines()); samples > 0)
+      text.append(stack).append(" ").append(std::to_string(samples)).push_back('\n');
+    stack.push_back(';');
     for (Node inlinee : node.inlinees())
       if (!is_duplicate(inlinee))
-        fold(inlinee, labels);
-    path.pop_back();
+        fold(function, inlinee, labels);
+    stack.resize(above);
   }
 };
 

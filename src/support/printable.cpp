@@ -3,11 +3,16 @@
 
 #include <llvm/Support/ConvertUTF.h>
 
+#include <algorithm>
+
 namespace sprof {
 
 std::string printable(std::string_view text) {
-  std::string out;
-  out.reserve(text.size());
+  // Nearly every name is plain ASCII throughout.
+  size_t plain = static_cast<size_t>(
+      std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; }) - text.begin());
+  std::string out(text.substr(0, plain));
+  text.remove_prefix(plain);
   while (!text.empty()) {
     const auto *bytes = reinterpret_cast<const llvm::UTF8 *>(text.data());
     size_t length = 1;

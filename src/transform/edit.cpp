@@ -1,4 +1,5 @@
 // Views that change each function as it is read, or what goes with the functions.
+#include "profile/name_list.h"
 #include "sprof/transform.h"
 #include "support/runs.h"
 #include "transform/adaptor.h"
@@ -127,8 +128,7 @@ class OtherSymbols final : public Adaptor {
 public:
   OtherSymbols(const Source &source, std::vector<Name> symbols)
       : Adaptor(source), symbols_(std::move(symbols)) {
-    std::ranges::sort(symbols_, [](Name a, Name b) { return std::is_lt(compare_names(a, b)); });
-    symbols_.erase(std::unique(symbols_.begin(), symbols_.end()), symbols_.end());
+    sort_names(symbols_);
   }
 
   Result<std::vector<Name>> symbols() const override { return symbols_; }
@@ -137,20 +137,9 @@ private:
   std::vector<Name> symbols_;
 };
 
-class NameList final : public Names {
-public:
-  explicit NameList(std::vector<Name> names) : names_(std::move(names)) {}
-
-  uint32_t size() const override { return static_cast<uint32_t>(names_.size()); }
-  Name operator[](NameId id) const override { return names_[index_of(id)]; }
-
-private:
-  std::vector<Name> names_;
-};
-
 class OtherNames final : public OtherTraits {
 public:
-  OtherNames(const Source &source, const Traits &traits, std::vector<Name> names)
+  OtherNames(const Source &source, const Traits &traits, NameList names)
       : OtherTraits(source, traits), names_(std::move(names)), summary_(source.stored_summary()) {}
 
   const Names &names() const override { return names_; }
@@ -193,13 +182,11 @@ Result<View> with_names(const Source &source, const NameTable &known, unsigned t
   SPROF_CHECK(source.prepare(threads));
   Traits traits = source.traits();
   traits.md5_names = false;
-  std::vector<Name> names;
-  names.reserve(source.names().size());
+  NameList names;
   for (uint32_t id = 0; id < source.names().size(); id++) {
     Name name = source.names()[NameId{id}];
     std::optional<NameId> found = name.has_text() ? std::nullopt : known.find(name);
-    names.push_back(found ? known[*found] : name);
-    traits.md5_names |= !names.back().has_text();
+    traits.md5_names |= !names[names.add(found ? known[*found] : name)].has_text();
   }
   return std::make_unique<OtherNames>(source, traits, std::move(names));
 }

@@ -30,18 +30,6 @@ private:
   std::vector<Name> new_names_;
 };
 
-class Renamed final : public Names {
-public:
-  Renamed(const Names &names, const Renaming &renaming) : names_(names), renaming_(renaming) {}
-
-  uint32_t size() const override { return names_.size(); }
-  Name operator[](NameId id) const override { return renaming_(names_[id]); }
-
-private:
-  const Names &names_;
-  const Renaming &renaming_;
-};
-
 } // namespace
 
 Result<Profile> rename(const Source &source, std::span<const NamePair> renames,
@@ -56,8 +44,10 @@ Result<Profile> rename(const Source &source, std::span<const NamePair> renames,
     if (pair.new_name.find(kUniqueSuffix) != std::string::npos)
       pieces.shell.traits().unique_suffixes = true;
 
-  NameTable &names = pieces.shell.names();
-  std::vector<NameId> new_ids = names.intern_all(Renamed(source.names(), renaming));
+  NameList renamed;
+  for (uint32_t id = 0; id < source.names().size(); id++)
+    renamed.add(renaming(source.names()[NameId{id}]));
+  std::vector<NameId> new_ids = pieces.shell.names().intern_all(renamed);
   // Unless two names became one, every id is as it was.
   std::vector<NameId> same_ids(new_ids.size());
   for (uint32_t id = 0; id < same_ids.size(); id++)
