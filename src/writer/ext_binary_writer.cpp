@@ -9,6 +9,8 @@
 #include "format/index.h"
 #include "format/layout.h"
 #include "profile/name_list.h"
+#include "support/hash.h"
+#include "support/id_table.h"
 #include "support/md5.h"
 #include "support/parallel.h"
 #include "writer/compression.h"
@@ -76,6 +78,19 @@ private:
     return hash_names(names.size(), [&](size_t i) { return names[i]; }, options_.threads);
   }
 
+  Result<void> require_distinct(std::span<const Guid> guids) const {
+    IdTable seen;
+    seen.reserve(guids.size());
+    for (uint32_t i = 0; i < guids.size(); i++)
+      if (uint32_t first = seen.insert(hash_number(static_cast<uint64_t>(guids[i])), i,
+                                       [&](uint32_t other) { return guids[other] == guids[i]; });
+          first != i)
+        return Error{ErrorCode::Unsupported, "MD5 names would make one function of '" +
+                                                 plan_.names[first].str() + "' and '" +
+                                                 plan_.names[i].str() + "', which have one hash"};
+    return {};
+  }
+
   Result<void> add_names() {
     bool unique = traits_.unique_suffixes || std::ranges::any_of(plan_.names, has_unique_suffix);
     Bytes &out =
@@ -86,7 +101,7 @@ private:
     if (md5_) {
       for (Guid guid : index_.name_guids)
         out.put_u64(static_cast<uint64_t>(guid));
-      return {};
+      return require_distinct(index_.name_guids);
     }
     std::vector<uint64_t> starts = encode_strings(plan_.names, out);
     for (size_t id = 0; id < starts.size(); id += kNamesPerStart)

@@ -273,10 +273,16 @@ TEST_CASE_METHOD(Files, "offsets, bounds and counts that lie are found") {
   check_refused({"sprof-dump", "--check", save(tampered.file())}, "error");
 }
 
-TEST_CASE_METHOD(Files, "names are told apart by their text, and a missing list is no crash") {
-  // No two names with one GUID are known, so this shows that look-up needs no hash to agree.
-  Reader reader = require_ok(Reader::open(merge({save(kCalls), "--no-index"})));
-  CHECK_FALSE(require_ok(reader.find(Name(guid_of("main")).str())).has_value());
+TEST_CASE_METHOD(Files, "two names with one hash stay two functions") {
+  REQUIRE(guid_of("akmlamojnnlnagpi") == guid_of("gepffhfdjhgdhkip"));
+  std::string second = "gepffhfdjhgdhkip:20:2\n 2: 20\n";
+  std::string both = save("akmlamojnnlnagpi:30:1\n 1: 30\n" + second);
+  for (const std::string &path : {both, merge({both}), merge({both, save(""), "--no-index"})})
+    CHECK(dumped_text(path, {"--function", "gepffhfdjhgdhkip"}) == second);
+  check_refused({"sprof-merge", both, "--use-md5", "-o", save("")}, "one hash");
+}
+
+TEST_CASE_METHOD(Files, "a profile without a symbol list shows an empty one") {
   CHECK(contains(run_ok({"sprof-dump", save(kCalls), "--format", "json"}), "\"symbols\": 0"));
 }
 
