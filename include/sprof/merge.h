@@ -11,7 +11,7 @@
 namespace sprof {
 
 /// What an input's counts are multiplied by. Each product is rounded to the nearest count, a half
-/// downwards, so that any weight below 1 up to a half fades a count of 1 away.
+/// downwards. A weight below 1 takes at least 1 off, or small counts would never fade away.
 struct Weight {
   uint64_t numerator = 1;
   uint64_t denominator = 1;

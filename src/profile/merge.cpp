@@ -22,6 +22,8 @@ void scale(detail::Draft &draft, Weight weight) {
     Wide product = Wide{count} * weight.numerator;
     if (weight.denominator != 1)
       product = (product + (weight.denominator - 1) / 2) / weight.denominator;
+    if (weight.numerator < weight.denominator && product == count && count != 0)
+      product--;
     bool overflows = product >> 64 != 0;
     draft.saturated |= overflows;
     count = overflows ? std::numeric_limits<uint64_t>::max() : static_cast<uint64_t>(product);
@@ -70,6 +72,7 @@ public:
 
   std::vector<ChecksumClash> clashes() const {
     std::vector<ChecksumClash> clashes;
+    clashes.reserve(dropped_.size());
     for (const auto &[key, samples] : dropped_)
       clashes.push_back({std::get<0>(key), std::get<1>(key), std::get<2>(key), samples});
     std::ranges::sort(clashes, [](const ChecksumClash &a, const ChecksumClash &b) {

@@ -1,5 +1,6 @@
 #include "sprof/compare.h"
 
+#include "profile/batch.h"
 #include "report/samples.h"
 #include "support/parallel.h"
 #include "transform/keys.h"
@@ -194,13 +195,13 @@ Result<std::vector<FunctionChange>> compare_functions(const Side &older, const S
         workers[worker].compare(std::nullopt, now, change);
         return Result<void>();
       }));
-  SPROF_CHECK(parallel_ranges(keys.size(), 256, threads,
-                              [&](size_t begin, size_t end, unsigned worker) -> Result<void> {
-                                for (size_t i = begin; i < end; i++)
-                                  if (!changes[i].in_old)
-                                    SPROF_CHECK(compare_old(i, std::nullopt, workers[worker]));
-                                return {};
-                              }));
+  auto compare_vanished = [&](size_t begin, size_t end, unsigned worker) -> Result<void> {
+    for (size_t i = begin; i < end; i++)
+      if (!changes[i].in_old)
+        SPROF_CHECK(compare_old(i, std::nullopt, workers[worker]));
+    return {};
+  };
+  SPROF_CHECK(parallel_ranges(keys.size(), kFunctionsPerTask, threads, compare_vanished));
   for (FunctionChange &change : appeared)
     if (change.in_new)
       changes.push_back(std::move(change));

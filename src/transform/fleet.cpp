@@ -143,7 +143,9 @@ Result<std::vector<Input>> expand_folders(std::span<const Input> inputs, const f
 Result<Merged> merge_files(std::span<const Input> inputs, const FleetOptions &options) {
   // Threads share a large file, but take small ones whole.
   bool side_by_side = std::ranges::all_of(inputs, is_small);
-  unsigned threads = side_by_side ? options.merge.threads : 1;
+  // More open files would make memory grow with the number of inputs.
+  constexpr unsigned kMostOpen = 8;
+  unsigned threads = side_by_side ? std::min(options.merge.threads, kMostOpen) : 1;
   FleetOptions each = options;
   if (side_by_side)
     each.merge.threads = each.read.threads = 1;

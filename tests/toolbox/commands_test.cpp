@@ -61,6 +61,7 @@ TEST_CASE_METHOD(Folder, "bad usage exits with 2, and failure with 1") {
                           {"sprof-diff", one, one, "--min-similarity", "most"},
                           {"sprof-merge", "-o", out},
                           {"sprof-merge", one},
+                          {"sprof-merge", one, "--instr", "-o", out},
                           {"sprof-merge", one, "-o", out, "--shard", "5/4"},
                           {"sprof-merge", one, "-o", out, "--shard", "1/4", "--keep-hottest", "90"},
                           {"sprof-merge", one, "-o", out, "--keep-hottest", "101"},
@@ -106,6 +107,9 @@ TEST_CASE_METHOD(Folder, "folders and lists are inputs") {
 TEST_CASE_METHOD(Folder, "a running total starts from nothing, and fades") {
   script("for day in 1 2 3; do sprof-merge --weighted-input 0.5,total one -o total; done");
   CHECK(contains(dumped_text(*this / "total"), "f:175:"));
+  write("faint", "f:3:1\n 1: 3\n");
+  script("for day in 1 2 3; do sprof-merge --weighted-input 0.9,faint -o faint; done");
+  CHECK(dumped_text(*this / "faint") == "f:0:0\n 1: 0\n");
 }
 
 TEST_CASE_METHOD(Folder, "merges that race into one total lose no samples") {

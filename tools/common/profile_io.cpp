@@ -23,7 +23,7 @@ OutputFlags::OutputFlags()
 
 WriteOptions OutputFlags::write_options() const {
   WriteOptions options;
-  options.format = given(format_flag_).value_or(format_);
+  options.format = format_flag_.getPosition() > format_.getPosition() ? format_flag_ : format_;
   options.compression = given(compression_);
   if (!options.compression && given(compress_all_))
     options.compression = compress_all_ ? Compression::Zlib : Compression::None;

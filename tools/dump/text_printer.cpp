@@ -138,7 +138,10 @@ public:
 
   void records(const Names &names, std::span<const Function> functions) override {
     Speller spell(names, options_.demangle);
-    for (Function function : functions) {
+    std::vector<Function> hottest(functions.begin(), functions.end());
+    std::ranges::sort(hottest, std::greater(), &Function::total);
+    std::span<const Function> shown = first_of(hottest, options_.top);
+    for (Function function : shown) {
       RecordRows rows(spell, names);
       rows.add(function.root(), "");
       std::string facts =
@@ -151,6 +154,8 @@ public:
       heading(spell.key(function.name(), function.callers()));
       text_ += facts + "\n" + rows.table.render(options_.palette);
     }
+    if (shown.size() < hottest.size())
+      text_ += "\n" + more_rows(shown.size(), hottest.size());
   }
 
   void calls(const FunctionCalls &calls) override {

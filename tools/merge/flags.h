@@ -58,6 +58,8 @@ struct MergeFlags {
   cl::opt<bool> vtables{"extbinary-write-vtable-type-prof"};
   cl::opt<std::string> symbol_list{"prof-sym-list"};
 
+  cl::opt<bool> instrumented{"instr"};
+
   // These change nothing in llvm-profdata's result either.
   cl::opt<bool> sample{"sample", cl::ZeroOrMore};
   cl::opt<unsigned> hot_cutoff{"profile-summary-cutoff-hot"};

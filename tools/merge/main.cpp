@@ -134,6 +134,8 @@ Result<Profile> merge_inputs(std::span<const Input> inputs, FleetOptions options
 }
 
 Result<void> run(const MergeFlags &flags) {
+  if (flags.instrumented)
+    return usage_error("--instr: instrumentation profiles are merged by llvm-profdata");
   SPROF_TRY(std::vector<Input> inputs, list_inputs(flags));
   if (flags.dump_inputs)
     return print_inputs(inputs);
