@@ -167,13 +167,16 @@ private:
       sort_unique(scopes);
 
     std::unordered_map<const NameForm *, std::vector<std::pair<float, Name>>> similar;
+    SPROF_CHECK(reader_.prepare(options_.threads)); // Or each name would be a read of its own.
     std::vector<bool> seen(reader_.names().size());
     for (uint32_t index = 0; index < reader_.function_count(); index++) {
       SPROF_TRY(NameId id, reader_.name_of(FunctionIndex{index}));
-      SPROF_TRY(Name name, reader_.name(id));
-      if (seen[index_of(id)] || !parsable(name.text()))
+      if (seen[index_of(id)])
         continue;
       seen[index_of(id)] = true;
+      Name name = reader_.names()[id];
+      if (!parsable(name.text()))
+        continue;
       bool likely = false;
       for_each_identifier(name.text(), [&](std::string_view word) {
         if (auto found = endings.find(word); !likely && found != endings.end())
