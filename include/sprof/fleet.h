@@ -66,8 +66,8 @@ struct FleetOptions {
   std::function<void(const Input &, const Reader &)> on_added = {};
 };
 
-/// Adds up the files with a Merger, with one open at a time or, if all are small, one on each
-/// thread. The callbacks are called in the order of the inputs, one at a time.
+/// Adds up the files with a Merger, with one open at a time or, if all are small, a few. The
+/// callbacks are called in the order of the inputs, one at a time.
 SPROF_EXPORT Result<Merged> merge_files(std::span<const Input> inputs,
                                         const FleetOptions &options = {});
 

@@ -1,3 +1,4 @@
+#include "profile/name_list.h"
 #include "report/samples.h"
 #include "sprof/report.h"
 #include "support/arena.h"
@@ -28,7 +29,10 @@ public:
   }
 
   void prefetch(NameId id) const {
-    __builtin_prefetch(labels_[index_of(id)].load(std::memory_order_relaxed));
+    if (const char *known = labels_[index_of(id)].load(std::memory_order_relaxed))
+      __builtin_prefetch(known);
+    else
+      prefetch_text(names_[id]);
   }
 
 private:
