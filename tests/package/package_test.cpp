@@ -45,6 +45,10 @@ TEST_CASE("an installed prefix can be moved, and serves CMake and pkg-config") {
   if (SPROF_HAS_IR)
     check_example(dir / "build/with-ir");
 
+  build_project("../../examples/cmake-helper", dir / "helper",
+                {"-DCMAKE_PREFIX_PATH=" + prefix, "-DCMAKE_C_COMPILER=clang-22"});
+  CHECK(contains(read_file(dir / "helper/build.ninja"), "-fpass-plugin=" + prefix) == SPROF_HAS_IR);
+
   CHECK(shell({R"(cd "$0"
                   export PKG_CONFIG_PATH=$(find moved -name pkgconfig)
                   libdir=$(pkg-config --variable=libdir sprof)
