@@ -38,6 +38,9 @@ bool is_unsafe(std::string_view name, size_t at, bool numbers_are_guids) {
     return starts_with_word_of(rest.substr(1), "0123456789.") && rest[1] != '.';
   if (at != 0)
     return false;
+  // The binary formats' magic numbers and UTF-16's marks start with bytes that UTF-8 cannot.
+  if (auto first = static_cast<uint8_t>(rest[0]); (first >= 0x80 && first < 0xC2) || first > 0xF4)
+    return true;
   if (rest[0] == '#' || rest[0] == '[' || rest.starts_with("@ ") ||
       rest.starts_with("\xEF\xBB\xBF"))
     return true;
