@@ -5,6 +5,9 @@ function(sprof_configure_target target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -ffunction-sections -fdata-sections
     $<$<BOOL:${SPROF_WERROR}>:-Werror> ${SPROF_INSTRUMENT})
+  # GCC raises these falsely: inside libstdc++'s and LLVM's headers, and on nested SPROF_CHECKs.
+  target_compile_options(${target} PRIVATE
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-shadow;-Wno-maybe-uninitialized>")
   target_link_options(${target} PRIVATE LINKER:--gc-sections LINKER:--as-needed
     ${SPROF_INSTRUMENT})
   set_target_properties(${target} PROPERTIES
