@@ -1,5 +1,7 @@
 # Settings that every target of this project shares, and that a parent project never sees.
 
+string(COMPARE NOTEQUAL "${SPROF_INSTRUMENT}" "" sprof_instrumented)
+
 function(sprof_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE

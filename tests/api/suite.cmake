@@ -13,5 +13,5 @@ if(SPROF_OTHER_LLVM)
 endif()
 
 add_dependencies(api-test sprof_shared example-c_api example-match_rename example-print_function)
-target_compile_definitions(api-test PRIVATE SPROF_INSTRUMENTED=$<BOOL:${SPROF_INSTRUMENT}>
+target_compile_definitions(api-test PRIVATE SPROF_INSTRUMENTED=${sprof_instrumented}
   SPROF_HAS_MATCH_TOOL=$<TARGET_EXISTS:sprof-match> SPROF_VERSION="${PROJECT_VERSION}")

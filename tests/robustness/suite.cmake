@@ -1,2 +1,2 @@
 target_link_libraries(robustness-test PRIVATE sprof_fuzz_common ZLIB::ZLIB)
-target_compile_definitions(robustness-test PRIVATE SPROF_INSTRUMENTED=$<BOOL:${SPROF_INSTRUMENT}>)
+target_compile_definitions(robustness-test PRIVATE SPROF_INSTRUMENTED=${sprof_instrumented})
