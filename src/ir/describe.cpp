@@ -154,7 +154,10 @@ private:
       std::optional<llvm::PseudoProbe> probe = llvm::extractProbe(instruction);
       return probe ? std::optional(Location{probe->Id}) : std::nullopt;
     }
-    if (!instruction.getDebugLoc() || llvm::isa<llvm::PHINode, llvm::IntrinsicInst>(instruction))
+    // An intrinsic that becomes code, such as memcpy, has samples that help to align its neighbours.
+    const auto *intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (!instruction.getDebugLoc() || llvm::isa<llvm::PHINode>(instruction) ||
+        (intrinsic && intrinsic->isAssumeLikeIntrinsic()))
       return std::nullopt;
     return line_of(*instruction.getDebugLoc());
   }
@@ -204,6 +207,10 @@ private:
     llvm::DenseMap<const llvm::BasicBlock *, uint32_t> numbers;
     for (const llvm::BasicBlock &block : function)
       numbers.try_emplace(&block, numbers.size());
+    // The prologue, which the back end adds, is at the opening brace.
+    const llvm::DISubprogram &subprogram = *function.getSubprogram();
+    if (!survey_.has_probes && subprogram.getScopeLine() >= subprogram.getLine())
+      described.places.push_back({{subprogram.getScopeLine() - subprogram.getLine()}, 0});
     inlined_sites_.clear();
     for (const llvm::BasicBlock &block : function) {
       uint32_t number = numbers.lookup(&block);

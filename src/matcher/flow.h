@@ -28,7 +28,14 @@ public:
   /// The range that each block's count must lie in, given the counts of some.
   std::vector<CountRange> ranges(const std::vector<std::optional<double>> &known) const;
 
+/// The highest count that can be believed of each block, given these. A `sure` count is never doubted,
+/// and differences below `noise` mean nothing.
+std::vector<double> credible(std::vector<std::optional<double>> known, const std::vector<bool> &sure, double noise) const;
+
 private:
+  std::vector<std::vector<uint32_t>> previous_;
+  std::vector<uint32_t> exits_; ///< The number of successors.
+  std::vector<uint32_t> dominator_;
   std::vector<uint32_t> order_; ///< Reachable blocks, each after its dominators.
   std::vector<uint32_t> leader_;
   std::vector<uint32_t> bound_; ///< A dominator that runs at least as often, or kNoBlock.

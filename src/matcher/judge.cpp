@@ -200,7 +200,7 @@ float Judge::weigh_callees(const Testimony &testimony, Verdict &verdict) const {
   float agreement = shared / (shared + apart);
   verdict.evidence.callees = agreement >= 0.5F;
   return kCallees * std::log2(1 + shared) * agreement -
-         kMissingCallees * std::log2(1 + apart) * (1 - agreement) * (1 - agreement);
+         kMissingCallees * std::min(2.0F, std::log2(1 + apart)) * (1 - agreement) * (1 - agreement);
 }
 
 float Judge::weigh_shape(Verdict &verdict) const {
@@ -303,7 +303,8 @@ Verdict Judge::judge(Symbol before, const Testimony &testimony, Symbol after) co
     verdict.score += weigh_callees(testimony, verdict) + weigh_shape(verdict);
   else if (!sides_.before.has_body(before) && verdict.evidence.position)
     verdict.score += 1; // Only a call target is at stake.
-  verdict.veto = objection(verdict, testimony, names);
+  if (names.level == NameLikeness::Same) verdict.score = std::max<float>(verdict.score, kMinScore + 1 + names.marks);
+ verdict.veto = objection(verdict, testimony, names);
   return verdict;
 }
 

@@ -21,7 +21,9 @@ struct LocateInput {
   const ProgramFunction *graph = nullptr;
   bool probes = false;
   bool incomplete = false;
-  size_t max_cells = 0;
+  /// There is other evidence of an edit, so less is needed to move lines.
+ bool suspect = false;
+ size_t max_cells = 0;
 };
 
 struct Placement {

@@ -13,6 +13,11 @@ namespace {
 // A profiler can list a few targets with no samples beside the one that a direct call goes to.
 constexpr size_t kMaxStrayTargets = 8;
 
+// Where this many functions, and this share of all, have clearly been edited, a small misfit in
+// another is more likely an edit too than the work of the back end.
+constexpr size_t kMinEdited = 5;
+constexpr double kWidelyEdited = 0.05;
+
 struct Redirect {
   const CallSite *call;
   Symbol after; ///< kNoSymbol if the call is gone.
@@ -39,10 +44,8 @@ public:
         repairs_(pairs.all().size()) {}
 
   Match run() && {
-    for_each_index(repairs_.size(), pairs_.options().threads, [&](size_t index) {
-      if (is_relevant(pairs_.all()[index].before))
-        repairs_[index] = repair(pairs_.all()[index]);
-    });
+    repair_all(false);
+ if (!sides_.probes && widely_edited()) repair_all(true);
     weigh_heirs();
     find_stems();
     for (Symbol before = 0; before < sides_.before.size(); before++) {
@@ -63,8 +66,26 @@ public:
 private:
   bool is_relevant(Symbol before) const { return relevant_.empty() || relevant_[before]; }
 
-  Repair repair(const Pair &pair) const {
-    LocateInput input = pairs_.locate_input(pair);
+  void repair_all(bool suspect) {
+for_each_index(repairs_.size(), pairs_.options().threads, [&](size_t index) {
+ const Pair &pair = pairs_.all()[index];
+ if (is_relevant(pair.before) && repairs_[index].placement.fresh && !(suspect && pair.renamed))
+ repairs_[index] = repair(pair, suspect); });
+}
+
+bool widely_edited() const {
+  size_t edited = 0;
+  size_t described = 0;
+  for (size_t index = 0; index < repairs_.size(); index++) {
+    const Pair &pair = pairs_.all()[index];
+    described += sides_.before.has_body(pair.before) && sides_.after.has_body(pair.after);
+    edited += !repairs_[index].placement.fresh;
+  }
+  return edited >= kMinEdited && double(edited) >= kWidelyEdited * double(described);
+}
+
+Repair repair(const Pair &pair, bool suspect) const { LocateInput input = pairs_.locate_input(pair);
+input.suspect |= suspect;
     Repair result{locate(input), {}};
     for (const CallSite &call : input.before.calls) {
       Symbol first = pairs_.heir(call.callee);

@@ -125,7 +125,7 @@ LocateInput Pairs::locate_input(const Pair &pair) const {
           .graph = sides_.graph[pair.after],
           .probes = sides_.probes,
           .incomplete = sides_.incomplete[pair.after],
-          .max_cells = options_.limits.max_alignment_cells};
+          .suspect = pair.renamed, .max_cells = options_.limits.max_alignment_cells};
 }
 
 void Pairs::take_votes(Pair &pair) const {

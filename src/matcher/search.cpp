@@ -22,6 +22,8 @@ constexpr std::array<Bar, 5> kBars = {
     {{9, 1.5F}, {7, 1}, {5.5F, 0.75F}, {kMinScore, 0.25F}, {kMinScore, 0}}};
 // A function that already has a match needs this much for a second.
 TUNE(kSecondMatchScore, 5.5);
+// With no caller to vouch for it, the first rename needs this much.
+constexpr float kUnpromptedScore = 5.5;
 constexpr int kMaxLessons = 4;
 constexpr int kMaxSecondMatchRounds = 8;
 constexpr size_t kMaxAlignments = 64;
@@ -30,7 +32,7 @@ class Search {
 public:
   explicit Search(Pairs &pairs)
       : pairs_(pairs), sides_(pairs.sides()), threads_(pairs.options().threads), judge_(pairs),
-        verdicts_(sides_.before.size()) {
+        namesakes_(pairs.all().size()), verdicts_(sides_.before.size()) {
     for (Symbol symbol = 0; symbol < sides_.before.size(); symbol++)
       if (pairs.is_open(Age::Old, symbol))
         olds_.push_back(symbol);
@@ -185,7 +187,8 @@ private:
       const Podium &rivals = by_new[best.after];
       float lead = best.score - std::max(podium.second, rivals.second);
       if (rivals.first == &best && best.score >= bar.score && lead >= bar.margin &&
-          (bar.margin > 0 || lead >= kBars.rbegin()[1].margin || best.evidence.position))
+          (best.evidence.position || best.score >= kUnpromptedScore || made > namesakes_) &&
+ (bar.margin > 0 || lead >= kBars.rbegin()[1].margin || best.evidence.position))
         add(best);
     }
     return pairs_.all().size() != made;
@@ -231,7 +234,7 @@ private:
         Verdict verdict = judge_.judge(vote.before, testimony, vote.after);
         const Evidence &evidence = verdict.evidence;
         if (!verdict.veto && verdict.score >= kSecondMatchScore &&
-            (evidence.callees || evidence.shape || evidence.checksum || evidence.rule))
+            ((evidence.callees && testimony.caller_changed) || evidence.shape || evidence.checksum || evidence.rule))
           found[i].push_back(verdict);
       }
       std::ranges::sort(found[i], [&](const Verdict &a, const Verdict &b) { return better(a, b); });
@@ -263,6 +266,7 @@ private:
   const Sides &sides_;
   unsigned threads_;
   Judge judge_;
+ size_t namesakes_;
   std::optional<Candidates> candidates_;
   size_t indexed_at_ = 0;
   /// Open symbols, as of the last bar.
