@@ -26,3 +26,5 @@ sprof_add_benchmark(generate SOURCES synthetic/main.cpp LIBRARIES sprof_syntheti
 sprof_add_benchmark(load SOURCES load/main.cpp LIBRARIES sprof_loaders -static-libstdc++)
 sprof_add_benchmark(library SOURCES load/benchmark.cpp LIBRARIES sprof_loaders benchmark::benchmark)
 sprof_add_benchmark(measure SOURCES driver/measure.cpp)
+sprof_add_benchmark(match SOURCES match/main.cpp match/accuracy.cpp match/speed.cpp
+  LIBRARIES sprof_loaders sprof_synthetic)

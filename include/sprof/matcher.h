@@ -96,6 +96,17 @@ struct CallRedirect {
   std::optional<NameId> new_callee;
 };
 
+/// Code that moved between a function and a helper that it calls.
+struct HelperMoves {
+  /// Of the call, on the side that has the helper.
+  Location site;
+  NameId helper = {};
+  /// Of a new helper, in a probe-based profile.
+  uint64_t checksum = 0;
+  /// Sorted.
+  std::vector<Move> moves = {};
+};
+
 /// Where the samples of one old function go, in its own record and in every inlined copy.
 struct LocationMap {
   NameId old_name = {};
@@ -108,6 +119,10 @@ struct LocationMap {
   std::vector<Move> moves = {};
   /// Sorted by location.
   std::vector<CallRedirect> redirects = {};
+  /// Locations that went into a new helper, which becomes an inlinee.
+  std::vector<HelperMoves> extracted = {};
+  /// Inlinees whose code is now the function's own.
+  std::vector<HelperMoves> absorbed = {};
 };
 
 /// Every line count of the records that were matched, each counted once.

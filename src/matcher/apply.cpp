@@ -101,7 +101,11 @@ private:
   std::optional<Location> moved(const LocationMap *map, Location from) const {
     if (!map || is_stray(from, source_.traits().probe_based))
       return from;
-    std::optional<Location> to = destination(map->moves, base_of(from));
+    return moved(map->moves, from);
+  }
+
+  static std::optional<Location> moved(std::span<const Move> moves, Location from) {
+    std::optional<Location> to = destination(moves, base_of(from));
     if (to)
       to->discriminator |= from.discriminator & ~kBaseDiscriminatorMask;
     return to;
@@ -138,6 +142,12 @@ private:
     out_.add(builder_.finish());
   }
 
+  /// Where a node's samples go: its own successor, or a helper in it.
+  struct Destination {
+    NodeId node;
+    Location location;
+  };
+
   /// Returns the part of the node's total that left for other records.
   uint64_t add_node(FunctionBuilder &builder, NodeId to, Node from, const LocationMap *map,
                     Portion portion) {
@@ -145,30 +155,79 @@ private:
       map = nullptr;
     builder.set_checksum(to, map && map->checksum != 0 ? map->checksum : from.checksum());
     builder.add_attributes(to, from.attributes());
-    for (const Line &line : from.lines())
-      if (std::optional<Location> place = moved(map, line.location))
-        builder.add_line(to, *place, portion.of(line.count));
-    for (const Target &target : from.targets())
-      if (std::optional<Location> place = moved(map, target.location))
-        if (std::optional<Heir> callee = callee_at(map, target.location, target.name))
-          builder.add_target(to, *place, callee->name, portion.of(target.count));
-    for (const Target &vtable : from.vtables())
-      if (std::optional<Location> place = moved(map, vtable.location))
-        builder.add_vtable(to, *place, main_heir(vtable.name).name, portion.of(vtable.count));
-
-    uint64_t left = 0;
-    for (Node inlinee : from.inlinees()) {
-      std::optional<Location> place = moved(map, inlinee.site());
-      std::optional<Heir> callee = callee_at(map, inlinee.site(), inlinee.name());
-      left = saturating_add(
-          left, place && callee ? add_node(builder, builder.add_inlinee(to, *place, callee->name),
-                                           inlinee, callee->map, portion)
-                                : outline(inlinee, portion));
-    }
     uint64_t total = portion.of(from.total());
-    left = std::min(left, total);
+    uint64_t left = std::min(total, add_contents(builder, to, from, map, portion));
     builder.add_total(to, total - left);
     return left;
+  }
+
+  std::optional<Destination> place(FunctionBuilder &builder, NodeId to, const LocationMap *map,
+                                   Location from) const {
+    if (std::optional<Location> location = moved(map, from))
+      return Destination{to, *location};
+    for (const HelperMoves &helper : map->extracted) {
+      if (std::optional<Location> location = moved(helper.moves, from)) {
+        NodeId node = builder.add_inlinee(to, helper.site, own(helper.helper));
+        builder.set_checksum(node, helper.checksum);
+        return Destination{node, *location};
+      }
+    }
+    return std::nullopt;
+  }
+
+  uint64_t add_contents(FunctionBuilder &builder, NodeId to, Node from, const LocationMap *map,
+                        Portion portion) {
+    for (const Line &line : from.lines()) {
+      if (std::optional<Destination> at = place(builder, to, map, line.location)) {
+        builder.add_line(at->node, at->location, portion.of(line.count));
+        if (at->node != to)
+          builder.add_total(at->node, portion.of(share_of_total(from, line.count)));
+      }
+    }
+    for (const Target &target : from.targets())
+      if (std::optional<Destination> at = place(builder, to, map, target.location))
+        if (std::optional<Heir> callee = callee_at(map, target.location, target.name))
+          builder.add_target(at->node, at->location, callee->name, portion.of(target.count));
+    for (const Target &vtable : from.vtables())
+      if (std::optional<Destination> at = place(builder, to, map, vtable.location))
+        builder.add_vtable(at->node, at->location, main_heir(vtable.name).name,
+                           portion.of(vtable.count));
+    uint64_t left = 0;
+    for (Node inlinee : from.inlinees())
+      left = saturating_add(left, add_inlinee(builder, to, inlinee, map, portion));
+    return left;
+  }
+
+  uint64_t add_inlinee(FunctionBuilder &builder, NodeId to, Node inlinee, const LocationMap *map,
+                       Portion portion) {
+    for (const HelperMoves &helper :
+         map ? std::span(map->absorbed) : std::span<const HelperMoves>()) {
+      if (helper.site == base_of(inlinee.site()) &&
+          own(helper.helper) == ids_[index_of(inlinee.name())]) {
+        LocationMap inner{.moves = helper.moves};
+        return add_contents(builder, to, inlinee, &inner, portion);
+      }
+    }
+    std::optional<Heir> callee = callee_at(map, inlinee.site(), inlinee.name());
+    std::optional<Destination> at = callee ? place(builder, to, map, inlinee.site()) : std::nullopt;
+    if (!callee || !at)
+      return outline(inlinee, portion);
+    uint64_t left = add_node(builder, builder.add_inlinee(at->node, at->location, callee->name),
+                             inlinee, callee->map, portion);
+    if (at->node != to)
+      builder.add_total(at->node, portion.of(inlinee.total()) - left);
+    return left;
+  }
+
+  /// A line's part of its node's total, which in a line profile also weighs the size of the code.
+  static uint64_t share_of_total(Node node, uint64_t count) {
+    uint64_t own = node.total();
+    for (Node inlinee : node.inlinees())
+      own -= std::min(own, inlinee.total());
+    double lines = 1;
+    for (const Line &line : node.lines())
+      lines += double(line.count);
+    return std::max(count, Portion{0, double(count) / lines}.of(own));
   }
 
   /// Adds an inlined copy whose call is gone to its function's own record.

@@ -9,7 +9,8 @@ namespace {
 // A body this small looks like too many others.
 constexpr size_t kMinDistinctiveLines = 4;
 // Neighbours in the call graph are looked through only if there are at most this many.
-constexpr size_t kMaxNeighbours = 1024;
+constexpr size_t kMaxNeighbours = 256;
+constexpr float kVouchedStrength = 0.75F;
 
 } // namespace
 
@@ -42,6 +43,15 @@ Candidates::Candidates(const Pairs &pairs, std::span<const Symbol> symbols) : pa
   for (Symbol symbol : symbols)
     for_each_key(Age::New, symbol, [&](uint64_t key, bool) { index_.emplace_back(key, symbol); });
   std::ranges::sort(index_);
+  const std::vector<float> &heat = pairs.sides().after.heat;
+  if (heat.empty())
+    return;
+  std::ranges::copy_if(symbols, std::back_inserter(hot_),
+                       [&](Symbol symbol) { return heat[symbol] > kNotableHeat; });
+  std::ranges::sort(hot_, std::greater(), [&](Symbol symbol) { return heat[symbol]; });
+  if (size_t limit = pairs.options().limits.max_candidates; hot_.size() > limit)
+    std::erase_if(hot_,
+                  [&, cut = heat[hot_[limit]]](Symbol symbol) { return heat[symbol] <= cut; });
 }
 
 std::vector<Symbol> Candidates::of(Symbol before, const Testimony &testimony) const {
@@ -56,6 +66,9 @@ std::vector<Symbol> Candidates::of(Symbol before, const Testimony &testimony) co
   for_each_key(Age::Old, before, [&](uint64_t key, bool of_name) {
     // Whatever shares less of the name cannot beat a function that has all of it.
     if (same_name && (!of_name || name_keys >= 3))
+      return;
+    // Between two profiles, a sibling's name is no reason for a match.
+    if (pairs_.sides().sampled && of_name && name_keys >= 4)
       return;
     auto equal = std::ranges::equal_range(index_, key, {}, [](auto entry) { return entry.first; });
     name_keys += of_name;
@@ -87,9 +100,15 @@ std::vector<Symbol> Candidates::of(Symbol before, const Testimony &testimony) co
       }
     }
   };
-  if (!same_name) {
+  // Between two profiles, an unedited caller's word is enough.
+  bool vouched = pairs_.sides().sampled && !testimony.caller_changed &&
+                 testimony.votes.size() == 1 && testimony.votes[0].strength >= kVouchedStrength &&
+                 pairs_.is_open(Age::New, testimony.votes[0].after);
+  if (!same_name && !vouched) {
     add_neighbours(testimony.direct_callers, after.callees);
     add_neighbours(testimony.callees, after.callers);
+    if (!hot_.empty() && pairs_.sides().before.heat[before] > after.heat[hot_.back()] - 1)
+      found.insert(found.end(), hot_.begin(), hot_.end());
   }
   sort_unique(found);
   return found;

@@ -22,6 +22,8 @@ private:
 
   const Pairs &pairs_;
   std::vector<std::pair<uint64_t, Symbol>> index_;
+  /// The hottest, if the program is a profile.
+  std::vector<Symbol> hot_;
 };
 
 } // namespace sprof::matcher

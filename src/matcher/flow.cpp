@@ -138,9 +138,11 @@ Flow::Flow(const ProgramFunction &function) {
   for (uint32_t block = 0; block < count; block++)
     doomed_[block] = backward.reaches(0) && !backward.reaches(block);
   dominator_ = forward.parent;
-for (const std::vector<uint32_t> &successors : next) exits_.push_back(uint32_t(successors.size()));
-previous_ = std::move(previous);
-for (uint32_t block : forward.order) { if (block == exit)
+  for (const std::vector<uint32_t> &successors : next)
+    exits_.push_back(uint32_t(successors.size()));
+  previous_ = std::move(previous);
+  for (uint32_t block : forward.order) {
+    if (block == exit)
       continue;
     order_.push_back(block);
     if (block == 0)
@@ -189,14 +191,17 @@ std::vector<CountRange> Flow::ranges(const std::vector<std::optional<double>> &k
   for (uint32_t block = 0; block < block_count(); block++)
     if (doomed_[block] && !shared[leader_[block]])
       ranges[block] = {0, 0};
-  return ranges; }
+  return ranges;
+}
 
-std::vector<double> Flow::credible(std::vector<std::optional<double>> known, const std::vector<bool> &sure, double noise) const {
+std::vector<double> Flow::credible(std::vector<std::optional<double>> known,
+                                   const std::vector<bool> &sure, double noise) const {
   // A block with no count is taken to get an even share of each predecessor's.
   std::vector<double> estimate(block_count());
   auto estimate_block = [&](uint32_t block) {
     double sum = 0;
-    for (uint32_t from : previous_[block]) sum += estimate[from] / exits_[from];
+    for (uint32_t from : previous_[block])
+      sum += estimate[from] / exits_[from];
     estimate[block] = known[block].value_or(sum);
   };
   for (int pass = 0; pass < kEstimatePasses; pass++)
@@ -207,14 +212,16 @@ std::vector<double> Flow::credible(std::vector<std::optional<double>> known, con
   for (uint32_t block : order_) {
     if (block != 0 && !sure[block]) {
       double inflow = 0;
-      for (uint32_t from : previous_[block]) inflow += estimate[from];
+      for (uint32_t from : previous_[block])
+        inflow += estimate[from];
       result[block] = kMaxExcess * (std::max(inflow, peak[dominator_[block]]) + noise);
-      if (known[block] > result[block]) known[block].reset();
+      if (known[block] > result[block])
+        known[block].reset();
       estimate_block(block);
     }
     peak[block] = std::max(peak[dominator_[block]], estimate[block]);
   }
-  
+
   return result;
 }
 

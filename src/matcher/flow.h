@@ -28,9 +28,10 @@ public:
   /// The range that each block's count must lie in, given the counts of some.
   std::vector<CountRange> ranges(const std::vector<std::optional<double>> &known) const;
 
-/// The highest count that can be believed of each block, given these. A `sure` count is never doubted,
-/// and differences below `noise` mean nothing.
-std::vector<double> credible(std::vector<std::optional<double>> known, const std::vector<bool> &sure, double noise) const;
+  /// The highest count that can be believed of each block, given these. A `sure` count is never
+  /// doubted, and differences below `noise` mean nothing.
+  std::vector<double> credible(std::vector<std::optional<double>> known,
+                               const std::vector<bool> &sure, double noise) const;
 
 private:
   std::vector<std::vector<uint32_t>> previous_;

@@ -19,13 +19,14 @@ TUNE(kSameBase, 1.25);
 TUNE(kSimilarBase, 2.5);
 constexpr float kChanceLikeness = 0.3F;
 
-TUNE(kPosition, 2.75);
+TUNE(kPosition, 4);
+TUNE(kHeat, 1);
 TUNE(kCallers, 1);
 TUNE(kCallees, 2);
 TUNE(kMissingCallees, 1.5);
 TUNE(kMaxShape, 4);
 TUNE(kSizeMisfit, 1);
-TUNE(kSampledBodyScore, 5.5);
+TUNE(kSampledBodyScore, 4.5);
 
 // If functions that are only declared have this share of the samples, much is not described.
 constexpr double kMaxUndescribedShare = 0.05;
@@ -247,6 +248,14 @@ float Judge::weigh_shape(Verdict &verdict) const {
          misfit;
 }
 
+// Between two profiles, a function is about as hot in both, and few functions are very hot.
+float Judge::weigh_heat(const Verdict &verdict) const {
+  float before = sides_.before.heat[verdict.before];
+  float after = sides_.after.heat[verdict.after];
+  float rarity = std::clamp((std::min(before, after) - kNotableHeat) / 3, 0.0F, 3.0F);
+  return (kHeat + rarity) * std::max(0.0F, 1 - std::abs(before - after) / 4);
+}
+
 const char *Judge::objection(const Verdict &verdict, const Testimony &testimony,
                              const NameLikeness &names) const {
   Symbol before = verdict.before;
@@ -267,24 +276,25 @@ const char *Judge::objection(const Verdict &verdict, const Testimony &testimony,
   if (!elsewhere_[before])
     return nullptr;
 
+  std::string_view old_salt = salt_of(sides_.before.names[before].text());
+  std::string_view new_salt = salt_of(sides_.after.names[after].text());
+  if (names.level >= NameLikeness::SameOwner && !old_salt.empty() && !new_salt.empty() &&
+      names.marks < 1) {
+    bool survives = surviving_salts_.contains(old_salt) || surviving_salts_.contains(new_salt);
+    if (sides_.sampled ? survives && (old_salt != new_salt || !evidence.position)
+                       : !evidence.position && (survives || old_salt.starts_with('.')))
+      return "the old name may be another file's copy of the function";
+  }
   bool old_has_body = sides_.before.has_body(before);
   if (evidence.position)
     return old_has_body && !sides_.after.has_body(after) && names.level < NameLikeness::SameOwner &&
                    !sides_.sampled
                ? "the new function is only declared, and the old one may live elsewhere"
                : nullptr;
-  if (names.level >= NameLikeness::SameOwner) {
-    std::string_view old_salt = salt_of(sides_.before.names[before].text());
-    std::string_view new_salt = salt_of(sides_.after.names[after].text());
-    bool unexplained = !old_salt.empty() && !new_salt.empty() && names.marks < 1;
-    bool unique = old_salt.starts_with('.');
-    if (unexplained && (surviving_salts_.contains(old_salt) ||
-                        surviving_salts_.contains(new_salt) || (unique && !sides_.sampled)))
-      return "the old name may be another file's copy of the function";
-    if (names.level == NameLikeness::Same ||
-        (evidence.callees && (evidence.shape || evidence.checksum)))
-      return nullptr;
-  }
+  if (names.level == NameLikeness::Same ||
+      (names.level == NameLikeness::SameOwner && evidence.callees &&
+       (evidence.shape || evidence.checksum)))
+    return nullptr;
   if (sides_.sampled && names.level == NameLikeness::Unrelated &&
       verdict.score - weigh_names(names) >= kSampledBodyScore)
     return nullptr;
@@ -295,16 +305,18 @@ Verdict Judge::judge(Symbol before, const Testimony &testimony, Symbol after) co
   Verdict verdict{before, after};
   const NameForm &old_form = pairs_.form(Age::Old, before);
   const NameForm &new_form = pairs_.form(Age::New, after);
-  NameLikeness names = pairs_.rules().compare(old_form, new_form);
+  NameLikeness names = compare(old_form, new_form);
   verdict.score = weigh_names(names) + weigh_callers(testimony, verdict);
   verdict.evidence.name = names.level != NameLikeness::Unrelated || names.base > 0.6F;
   verdict.evidence.rule = names.level == NameLikeness::Same;
   if (sides_.before.has_body(before) && sides_.after.has_body(after))
-    verdict.score += weigh_callees(testimony, verdict) + weigh_shape(verdict);
+    verdict.score += weigh_callees(testimony, verdict) + weigh_shape(verdict) +
+                     (sides_.sampled ? weigh_heat(verdict) : 0);
   else if (!sides_.before.has_body(before) && verdict.evidence.position)
     verdict.score += 1; // Only a call target is at stake.
-  if (names.level == NameLikeness::Same) verdict.score = std::max<float>(verdict.score, kMinScore + 1 + names.marks);
- verdict.veto = objection(verdict, testimony, names);
+  if (names.level == NameLikeness::Same)
+    verdict.score = std::max<float>(verdict.score, kMinScore + 1 + names.marks);
+  verdict.veto = objection(verdict, testimony, names);
   return verdict;
 }
 

@@ -52,6 +52,7 @@ private:
   float weigh_callers(const Testimony &testimony, Verdict &verdict) const;
   float weigh_callees(const Testimony &testimony, Verdict &verdict) const;
   float weigh_shape(Verdict &verdict) const;
+  float weigh_heat(const Verdict &verdict) const;
   const char *objection(const Verdict &verdict, const Testimony &testimony,
                         const NameLikeness &names) const;
 

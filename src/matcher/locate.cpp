@@ -92,8 +92,12 @@ public:
     if (!in_.probes && looks_fresh(alignment))
       return {};
     std::optional<Flow> flow;
-if (in_.graph && !only_shifted(alignment) && flow.emplace(*in_.graph).block_count() == 0) flow.reset();
-if (flow) { expect_counts(*flow, alignment); alignment = aligner_.best(in_.max_cells); }
+    if (in_.graph && !only_shifted(alignment) && flow.emplace(*in_.graph).block_count() == 0)
+      flow.reset();
+    if (flow) {
+      expect_counts(*flow, alignment);
+      alignment = aligner_.best(in_.max_cells);
+    }
     partner_.assign(before_.units.size(), kUnpaired);
     owner_.assign(after_.units.size(), kUnpaired);
     for (UnitPair pair : alignment.pairs)
@@ -109,8 +113,10 @@ if (flow) { expect_counts(*flow, alignment); alignment = aligner_.best(in_.max_c
     for (uint32_t i = 0; i < partner_.size(); i++)
       if (partner_[i] != kUnpaired)
         move_discriminators(before_.units[i], after_.units[partner_[i]], placement.moves);
-    if (flow && kUseFlow != 0) drop_unsupported(*flow, placement.moves);
- if (in_.incomplete) carry_unseen(placement.moves);
+    if (flow && kUseFlow != 0)
+      drop_unsupported(*flow, placement.moves);
+    if (in_.incomplete)
+      carry_unseen(placement.moves);
     for (const Line &line : std::span(in_.before.lines).first(before_.units[0].first_line))
       placement.moves.push_back({line.location, line.location});
     std::ranges::sort(placement.moves);
@@ -141,34 +147,45 @@ private:
   bool looks_fresh(const Alignment &best) const {
     Alignment unmoved = aligner_.unmoved();
     size_t units = before_.units.size();
-float gain = best.score - unmoved.score;
-if (in_.suspect) {
-  size_t misfits = units - unmoved.pairs.size();
-  return gain <= kFreshMargin && (in_.incomplete || misfits < kMinMisfits || misfits * 3 < units);
-}
-auto anchors = [&](const Alignment &alignment) {
-  return std::ranges::count_if(alignment.pairs, [&](UnitPair pair) { return aligner_.share_callee(before_.units[pair.before], after_.units[pair.after]); });
-};
-auto moved = size_t(std::ranges::count_if(best.pairs, [&](UnitPair pair) { return shift_of(pair) != 0; }));
-bool explains_all = best.pairs.size() == units;
-bool calls_moved = anchors(best) > anchors(unmoved) && (explains_all || moved > 1) && shift_of(best.pairs.back()) != 0;
-bool block_moved = explains_all && moved >= 2 * count_jumps(best) && moved * 3 >= units;
-return gain <= (calls_moved || block_moved ? kFreshMargin : kClearGain + unmoved.score / 4);
-}
+    float gain = best.score - unmoved.score;
+    if (in_.suspect) {
+      size_t misfits = units - unmoved.pairs.size();
+      return gain <= kFreshMargin &&
+             (in_.incomplete || misfits < kMinMisfits || misfits * 3 < units);
+    }
+    auto anchors = [&](const Alignment &alignment) {
+      return std::ranges::count_if(alignment.pairs, [&](UnitPair pair) {
+        return aligner_.share_callee(before_.units[pair.before], after_.units[pair.after]);
+      });
+    };
+    auto moved = size_t(
+        std::ranges::count_if(best.pairs, [&](UnitPair pair) { return shift_of(pair) != 0; }));
+    bool explains_all = best.pairs.size() == units;
+    bool calls_moved = anchors(best) > anchors(unmoved) && (explains_all || moved > 1) &&
+                       shift_of(best.pairs.back()) != 0;
+    bool block_moved = explains_all && moved >= 2 * count_jumps(best) && moved * 3 >= units;
+    return gain <= (calls_moved || block_moved ? kFreshMargin : kClearGain + unmoved.score / 4);
+  }
 
-  /// Whether the code is all still there, in a few blocks. Counts, which can be noisy, then have no say.
-bool only_shifted(const Alignment &alignment) const {
-  return alignment.pairs.size() == before_.units.size() && alignment.pairs.size() * 4 >= after_.units.size() * 3 &&
-    (count_jumps(alignment) <= 1 || before_.units.size() == after_.units.size());
-}
+  /// Whether the code is all still there, in a few blocks. Counts, which can be noisy, then have no
+  /// say.
+  bool only_shifted(const Alignment &alignment) const {
+    return alignment.pairs.size() == before_.units.size() &&
+           alignment.pairs.size() * 4 >= after_.units.size() * 3 &&
+           (count_jumps(alignment) <= 1 || before_.units.size() == after_.units.size());
+  }
 
-uint32_t shift_of(UnitPair pair) const { return after_.units[pair.after].line - before_.units[pair.before].line; }
-size_t count_jumps(const Alignment &alignment) const {
-  uint32_t shift = 0;
-  return size_t(std::ranges::count_if(alignment.pairs, [&](UnitPair pair) { return std::exchange(shift, shift_of(pair)) != shift_of(pair); }));
-}
+  uint32_t shift_of(UnitPair pair) const {
+    return after_.units[pair.after].line - before_.units[pair.before].line;
+  }
+  size_t count_jumps(const Alignment &alignment) const {
+    uint32_t shift = 0;
+    return size_t(std::ranges::count_if(alignment.pairs, [&](UnitPair pair) {
+      return std::exchange(shift, shift_of(pair)) != shift_of(pair);
+    }));
+  }
 
-/// Works out from the entry count and the counts of calls that are surely matched what each new
+  /// Works out from the entry count and the counts of calls that are surely matched what each new
   /// unit's count should be.
   void expect_counts(const Flow &flow, const Alignment &alignment) {
     std::vector<std::vector<uint32_t>> blocks(after_.units.size());
@@ -198,36 +215,40 @@ size_t count_jumps(const Alignment &alignment) const {
       for (uint32_t block : blocks[j])
         range = {std::max(range.low, ranges[block].low), std::max(range.high, ranges[block].high)};
       after_.units[j].low = level(range.low);
-      after_.units[j].high = level(range.high); } }
-
-/// Leaves out the counts that the rest of the function's counts could not feed.
-void drop_unsupported(const Flow &flow, std::vector<Move> &moves) const {
-  std::vector<Place> places = in_.graph->places;
-  std::erase_if(places, [](const Place &place) { return place.block == kNoBlock; });
-  sort_unique(places);
-  auto block_of = [&](const Move &move) {
-    auto found = std::ranges::equal_range(places, move.to, {}, &Place::location);
-    return found.empty() ? kNoBlock : found.front().block;
-  };
-  auto count_of_move = [&](const Move &move) {
-    return count_at(in_.before, *std::ranges::lower_bound(in_.before.lines, move.from, {}, &Line::location));
-  };
-  std::vector<std::optional<double>> known(flow.block_count());
-  std::vector<bool> sure(flow.block_count());
-  for (const Move &move : moves) {
-    if (uint32_t block = block_of(move); block != kNoBlock) {
-      known[block] = std::max(known[block].value_or(0), count_of_move(move));
-      sure[block] = sure[block] || calls_agree(in_, move.from, move.to);
+      after_.units[j].high = level(range.high);
     }
   }
-  known[0] = count_at(in_.before, in_.before.lines[0]);
-  std::vector<double> credible = flow.credible(std::move(known), sure, noise_);
-  std::erase_if(moves, [&](const Move &move) {
-    uint32_t block = block_of(move);
-    double count = count_of_move(move);
-    return block != kNoBlock && (count > credible[block]) && !calls_agree(in_, move.from, move.to);
-  });
-}
+
+  /// Leaves out the counts that the rest of the function's counts could not feed.
+  void drop_unsupported(const Flow &flow, std::vector<Move> &moves) const {
+    std::vector<Place> places = in_.graph->places;
+    std::erase_if(places, [](const Place &place) { return place.block == kNoBlock; });
+    sort_unique(places);
+    auto block_of = [&](const Move &move) {
+      auto found = std::ranges::equal_range(places, move.to, {}, &Place::location);
+      return found.empty() ? kNoBlock : found.front().block;
+    };
+    auto count_of_move = [&](const Move &move) {
+      return count_at(in_.before,
+                      *std::ranges::lower_bound(in_.before.lines, move.from, {}, &Line::location));
+    };
+    std::vector<std::optional<double>> known(flow.block_count());
+    std::vector<bool> sure(flow.block_count());
+    for (const Move &move : moves) {
+      if (uint32_t block = block_of(move); block != kNoBlock) {
+        known[block] = std::max(known[block].value_or(0), count_of_move(move));
+        sure[block] = sure[block] || calls_agree(in_, move.from, move.to);
+      }
+    }
+    known[0] = count_at(in_.before, in_.before.lines[0]);
+    std::vector<double> credible = flow.credible(std::move(known), sure, noise_);
+    std::erase_if(moves, [&](const Move &move) {
+      uint32_t block = block_of(move);
+      double count = count_of_move(move);
+      return block != kNoBlock && (count > credible[block]) &&
+             !calls_agree(in_, move.from, move.to);
+    });
+  }
 
   void join(uint32_t i, uint32_t j) {
     if (partner_[i] != kUnpaired)
@@ -361,6 +382,38 @@ bool fits_in_place(const LocateInput &in) {
   });
 }
 
+/// As fits_in_place(), for a body that may lack what was not sampled. Code that moved would leave
+/// lines over on both sides, or a call at another line.
+bool fits_as_far_as_seen(const LocateInput &in) {
+  auto has_line_over = [](const Body &a, const Body &b) {
+    auto other = b.lines.begin();
+    return std::ranges::any_of(a.lines, [&](const Line &line) {
+      while (other != b.lines.end() && other->location.line < line.location.line)
+        ++other;
+      return (other == b.lines.end() || other->location.line != line.location.line) &&
+             !is_stray(line.location, false) &&
+             (line.count != 0 || a.calls_at(line.location).empty());
+    });
+  };
+  if (has_line_over(in.before, in.after) && has_line_over(in.after, in.before))
+    return false;
+  std::vector<Callee> callees;
+  std::vector<Symbol> missed;
+  for (const CallSite &call : in.before.calls) {
+    callees.clear();
+    in.old_callee(call.callee, callees);
+    if (callees[0].symbol != kNoSymbol && !is_stray(call.location, false) &&
+        !std::ranges::binary_search(in.after.calls_at(call.location), callees[0].symbol, {},
+                                    &CallSite::callee))
+      missed.push_back(callees[0].symbol);
+  }
+  std::ranges::sort(missed);
+  return std::ranges::none_of(in.after.calls, [&](const CallSite &call) {
+    return std::ranges::binary_search(missed, call.callee) &&
+           !calls_agree(in, call.location, call.location);
+  });
+}
+
 } // namespace
 
 bool calls_agree(const LocateInput &in, Location from, Location to) {
@@ -394,7 +447,8 @@ Placement locate(const LocateInput &input) {
   uint64_t checksum = input.after.checksum;
   if (input.probes
           ? checksum == input.before.checksum || checksum == 0 || checksum == kMixedChecksum
-          : fits_in_place(input))
+      : input.incomplete ? fits_as_far_as_seen(input)
+                         : fits_in_place(input))
     return {};
   return Locator(input).run();
 }

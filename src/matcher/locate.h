@@ -22,8 +22,8 @@ struct LocateInput {
   bool probes = false;
   bool incomplete = false;
   /// There is other evidence of an edit, so less is needed to move lines.
- bool suspect = false;
- size_t max_cells = 0;
+  bool suspect = false;
+  size_t max_cells = 0;
 };
 
 struct Placement {

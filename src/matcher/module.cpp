@@ -189,7 +189,7 @@ private:
       NameForm form = rules.form_of(parse_name(spell(name.text()), words), Age::Old);
       auto [begin, end] = forms.equal_range(form.base);
       for (; begin != end; ++begin)
-        if (NameLikeness likeness = rules.compare(form, begin->second); worth_loading(likeness))
+        if (NameLikeness likeness = compare(form, begin->second); worth_loading(likeness))
           similar[&begin->second].emplace_back(float(likeness.level) + likeness.features, name);
     }
 

@@ -3,7 +3,6 @@
 #include "matcher/name_rules.h"
 #include "support/hash.h"
 
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -31,17 +30,16 @@ template <class List> float overlap(const List &a, const List &b) {
 }
 
 /// Pairs of adjacent letters, which survive a change of case, underscores or word order.
-llvm::SmallVector<uint16_t, 64> letter_pairs(std::string_view word) {
-  llvm::SmallVector<uint16_t, 64> pairs;
-  uint8_t previous = 0;
+std::bitset<512> letter_pairs(std::string_view word) {
+  std::bitset<512> pairs;
+  size_t previous = 0;
   for (char byte : word.substr(0, 64)) {
     if (byte == '_')
       continue;
-    auto letter = static_cast<uint8_t>(llvm::toLower(byte));
-    pairs.push_back(static_cast<uint16_t>(previous << 8 | letter));
+    size_t letter = static_cast<uint8_t>(llvm::toLower(byte));
+    pairs.set((previous * 37 + letter) % pairs.size());
     previous = letter;
   }
-  std::ranges::sort(pairs);
   return pairs;
 }
 
@@ -143,6 +141,7 @@ NameForm NameRules::form_of(const NameTree &tree, Age age) const {
   if (age == Age::Old)
     base.word = with_affix_rules(base.word);
   form.base = base.word;
+  form.letters = letter_pairs(words_[base.word]);
   form.written = hash_items(tree.items, 0, tree.items.size());
   form.ruled = hash_items(items, 0, items.size());
   bool instance = path.back() + 1 < items.size() && words_[items[path.back() + 1].word] == "<";
@@ -165,7 +164,7 @@ NameForm NameRules::form_of(const NameTree &tree, Age age) const {
   return form;
 }
 
-NameLikeness NameRules::compare(const NameForm &before, const NameForm &after) const {
+NameLikeness compare(const NameForm &before, const NameForm &after) {
   NameLikeness likeness;
   if (before.base == kNoWord || after.base == kNoWord)
     return likeness;
@@ -179,11 +178,13 @@ NameLikeness NameRules::compare(const NameForm &before, const NameForm &after) c
     likeness.level = NameLikeness::SamePath;
   else if (before.base == after.base)
     likeness.level = NameLikeness::SameBase;
-  likeness.base =
-      likeness.level != NameLikeness::Unrelated
-          ? 1
-          : overlap(letter_pairs(words_[before.base]), letter_pairs(words_[after.base]));
+  likeness.base = likeness.level != NameLikeness::Unrelated
+                      ? 1
+                      : float(2 * (before.letters & after.letters).count()) /
+                            float(before.letters.count() + after.letters.count() + 1);
   likeness.scopes = overlap(before.scopes, after.scopes);
+  if (likeness.level == NameLikeness::Unrelated && likeness.scopes == 0)
+    return likeness;
   likeness.features = overlap(before.features, after.features);
   likeness.marks = overlap(before.marks, after.marks);
   return likeness;

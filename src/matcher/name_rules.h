@@ -5,6 +5,7 @@
 #include "matcher/name_tree.h"
 #include "sprof/matcher.h"
 
+#include <bitset>
 #include <compare>
 #include <map>
 #include <set>
@@ -35,6 +36,8 @@ struct NameForm {
   std::vector<Word> scopes;
   std::vector<uint64_t> features;
   std::vector<Word> marks;
+  /// A bit for each pair of adjacent letters in `base`.
+  std::bitset<512> letters;
 };
 
 struct NameLikeness {
@@ -47,6 +50,8 @@ struct NameLikeness {
   float features = 0;
   float marks = 0;
 };
+
+NameLikeness compare(const NameForm &before, const NameForm &after);
 
 /// One difference between two names.
 struct Edit {
@@ -78,7 +83,6 @@ public:
   std::vector<Rule> rules() const;
 
   NameForm form_of(const NameTree &tree, Age age) const;
-  NameLikeness compare(const NameForm &before, const NameForm &after) const;
 
 private:
   /// The owner, bracket and length of a list of arguments.

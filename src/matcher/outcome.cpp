@@ -1,6 +1,7 @@
 #include "matcher/outcome.h"
 
 #include "matcher/each.h"
+#include "matcher/helpers.h"
 #include "matcher/judge.h"
 
 #include <algorithm>
@@ -26,6 +27,7 @@ struct Redirect {
 struct Repair {
   Placement placement;
   std::vector<Redirect> redirects;
+  Transfers transfers = {};
   /// Calls that go to this pair and not to its old function's first: in all, and not inlined.
   double calls = 0;
   double outlined = 0;
@@ -45,8 +47,10 @@ public:
 
   Match run() && {
     repair_all(false);
- if (!sides_.probes && widely_edited()) repair_all(true);
+    if (!sides_.probes && widely_edited())
+      repair_all(true);
     weigh_heirs();
+    count_absorbed();
     find_stems();
     for (Symbol before = 0; before < sides_.before.size(); before++) {
       if (!is_relevant(before))
@@ -67,26 +71,30 @@ private:
   bool is_relevant(Symbol before) const { return relevant_.empty() || relevant_[before]; }
 
   void repair_all(bool suspect) {
-for_each_index(repairs_.size(), pairs_.options().threads, [&](size_t index) {
- const Pair &pair = pairs_.all()[index];
- if (is_relevant(pair.before) && repairs_[index].placement.fresh && !(suspect && pair.renamed))
- repairs_[index] = repair(pair, suspect); });
-}
-
-bool widely_edited() const {
-  size_t edited = 0;
-  size_t described = 0;
-  for (size_t index = 0; index < repairs_.size(); index++) {
-    const Pair &pair = pairs_.all()[index];
-    described += sides_.before.has_body(pair.before) && sides_.after.has_body(pair.after);
-    edited += !repairs_[index].placement.fresh;
+    for_each_index(repairs_.size(), pairs_.options().threads, [&](size_t index) {
+      const Pair &pair = pairs_.all()[index];
+      if (is_relevant(pair.before) && repairs_[index].placement.fresh && !(suspect && pair.renamed))
+        repairs_[index] = repair(pair, suspect);
+    });
   }
-  return edited >= kMinEdited && double(edited) >= kWidelyEdited * double(described);
-}
 
-Repair repair(const Pair &pair, bool suspect) const { LocateInput input = pairs_.locate_input(pair);
-input.suspect |= suspect;
+  bool widely_edited() const {
+    size_t edited = 0;
+    size_t described = 0;
+    for (size_t index = 0; index < repairs_.size(); index++) {
+      const Pair &pair = pairs_.all()[index];
+      described += sides_.before.has_body(pair.before) && sides_.after.has_body(pair.after);
+      edited += !repairs_[index].placement.fresh;
+    }
+    return edited >= kMinEdited && double(edited) >= kWidelyEdited * double(described);
+  }
+
+  Repair repair(const Pair &pair, bool suspect) const {
+    LocateInput input = pairs_.locate_input(pair);
+    input.suspect |= suspect;
     Repair result{locate(input), {}};
+    if (!result.placement.fresh)
+      result.transfers = follow_helpers(pairs_, input, result.placement);
     for (const CallSite &call : input.before.calls) {
       Symbol first = pairs_.heir(call.callee);
       bool split = false;
@@ -127,6 +135,26 @@ input.suspect |= suspect;
     }
   }
 
+  /// Estimates each old helper's samples that now belong to a caller, from its calls' counts.
+  void count_absorbed() {
+    for (size_t index = 0; index < repairs_.size(); index++) {
+      const Body &caller = sides_.before.bodies[pairs_.all()[index].before];
+      for (const Transfer &transfer : repairs_[index].transfers.absorbed) {
+        const Body &helper = counted_[transfer.helper];
+        double entries = helper.lines.empty() ? 0 : double(helper.lines[0].count);
+        for (const CallSite &call : caller.calls_at(transfer.site)) {
+          if (call.callee != transfer.helper)
+            continue;
+          Portion portion{0, double(call.count - call.outlined) / std::max(entries, 1.0)};
+          uint64_t &sum = absorbed_[transfer.helper];
+          for (const Line &line : helper.lines)
+            if (destination(transfer.moves, line.location))
+              sum = saturating_add(sum, portion.of(line.count));
+        }
+      }
+    }
+  }
+
   /// An old function's pairs, each with the portion of the function's own record that it gets.
   std::vector<std::pair<uint32_t, Portion>> divide(Symbol before) const {
     std::vector<std::pair<uint32_t, Portion>> heirs;
@@ -156,8 +184,9 @@ input.suspect |= suspect;
 
   NameId old_id(Symbol before) { return found_.names.intern(sides_.before.names[before]); }
   NameId new_id(Symbol before, Symbol after) {
-    if (sides_.namesake[before] == after)
-      return old_id(before);
+    return sides_.namesake[before] == after ? old_id(before) : new_id(after);
+  }
+  NameId new_id(Symbol after) {
     Name name = sides_.after.names[after];
     return found_.names.intern(sides_.cut_unique_suffixes && name.has_text()
                                    ? canonical_name(name.text(), SuffixPolicy::Selected, false)
@@ -175,7 +204,13 @@ input.suspect |= suspect;
         std::optional<Location> to =
             is_stray(line.location, sides_.probes) ? line.location : placement(line.location);
         uint64_t count = portion.of(line.count);
-        uint64_t &column = !to                    ? lost
+        bool extracted =
+            !to &&
+            std::ranges::any_of(repairs_[index].transfers.extracted, [&](const Transfer &transfer) {
+              return destination(transfer.moves, line.location).has_value();
+            });
+        uint64_t &column = extracted              ? account.renamed
+                           : !to                  ? lost
                            : pair.renamed         ? account.renamed
                            : *to != line.location ? account.moved
                                                   : account.fresh;
@@ -208,6 +243,13 @@ input.suspect |= suspect;
       if (redirect.after != kNoSymbol)
         map.redirects.back().new_callee = new_id(callee, redirect.after);
     }
+    for (Transfer &transfer : repair.transfers.extracted)
+      map.extracted.push_back({transfer.site, new_id(transfer.helper),
+                               sides_.after.bodies[transfer.helper].checksum,
+                               std::move(transfer.moves)});
+    for (Transfer &transfer : repair.transfers.absorbed)
+      map.absorbed.push_back(
+          {transfer.site, old_id(transfer.helper), 0, std::move(transfer.moves)});
     found_.maps.push_back(std::move(map));
   }
 
@@ -230,6 +272,11 @@ input.suspect |= suspect;
 
   void add_unmatched(Symbol before) {
     uint64_t samples = counted_[before].samples();
+    if (auto absorbed = absorbed_.find(before); absorbed != absorbed_.end()) {
+      uint64_t placed = std::min(samples, absorbed->second);
+      found_.account.renamed = saturating_add(found_.account.renamed, placed);
+      samples -= placed;
+    }
     std::string_view name = sides_.before.names[before].text();
     auto stem = stem_of(name) == name ? stems_.end() : stems_.find(stem_of(name));
     if (stem != stems_.end() && !stem->second.exists && follow_stem(before, stem->second.before))
@@ -304,6 +351,7 @@ input.suspect |= suspect;
   Judge judge_;
   std::vector<Repair> repairs_; ///< By pair.
   std::unordered_map<std::string_view, Stem> stems_;
+  std::unordered_map<Symbol, uint64_t> absorbed_;
   Match found_;
 };
 

@@ -11,7 +11,10 @@ namespace {
 // Names are demangled on all threads, this many at a time, so that few are held as text.
 constexpr size_t kSpellingBatch = 4096;
 // A call that moved as its neighbours did is surer than one that was aligned alone.
-TUNE(kLoneCallStrength, 0.6);
+// Between two profiles, a caller with no edit is surest of all.
+constexpr float kUneditedStrength = 1;
+constexpr float kMovedStrength = 0.7F;
+TUNE(kLoneCallStrength, 0.42);
 // Where this many callees changed at one location, position says nothing about any.
 constexpr size_t kMaxRivalsAtSite = 16;
 // Heirs of one function that an alignment considers.
@@ -125,12 +128,14 @@ LocateInput Pairs::locate_input(const Pair &pair) const {
           .graph = sides_.graph[pair.after],
           .probes = sides_.probes,
           .incomplete = sides_.incomplete[pair.after],
-          .suspect = pair.renamed, .max_cells = options_.limits.max_alignment_cells};
+          .suspect = pair.renamed,
+          .max_cells = options_.limits.max_alignment_cells};
 }
 
 void Pairs::take_votes(Pair &pair) const {
   LocateInput input = locate_input(pair);
-  Placement placement = locate(input);
+  Placement placement =
+      pair.alignments > 1 && !pair.edited && sides_.sampled ? Placement() : locate(input);
   pair.edited = !placement.fresh;
   pair.votes.clear();
   std::vector<const CallSite *> olds;
@@ -168,7 +173,9 @@ void Pairs::take_votes(Pair &pair) const {
         pair.votes.push_back({call->callee, kNoSymbol, 0, call->count});
       if (news.empty() || rivals > kMaxRivalsAtSite)
         continue;
-      float strength = moved_with_neighbour(placement, from) ? 1 : float(kLoneCallStrength);
+      float strength = placement.fresh && sides_.sampled       ? kUneditedStrength
+                       : moved_with_neighbour(placement, from) ? kMovedStrength
+                                                               : float(kLoneCallStrength);
       for (Symbol after : news)
         pair.votes.push_back(
             {call->callee, after, rivals == 1 ? strength : strength * 0.6F, call->count});

@@ -67,9 +67,9 @@ private:
       std::erase_if(olds_, [&](Symbol symbol) { return !pairs_.is_open(Age::Old, symbol); });
       std::erase_if(news_, [&](Symbol symbol) { return !pairs_.is_open(Age::New, symbol); });
       // Crowds thin out as pairs are made, and rules change what is alike.
-      if (!candidates_ || indexed_at_ != pairs_.all().size() || lesson > 0) {
+      if (!candidates_ || news_.size() * 8 < indexed_ * 7 || lesson > 0) {
         candidates_.emplace(pairs_, news_);
-        indexed_at_ = pairs_.all().size();
+        indexed_ = news_.size();
         unjudged_ = olds_;
       }
       contenders_ = olds_;
@@ -188,7 +188,7 @@ private:
       float lead = best.score - std::max(podium.second, rivals.second);
       if (rivals.first == &best && best.score >= bar.score && lead >= bar.margin &&
           (best.evidence.position || best.score >= kUnpromptedScore || made > namesakes_) &&
- (bar.margin > 0 || lead >= kBars.rbegin()[1].margin || best.evidence.position))
+          (bar.margin > 0 || lead >= kBars.rbegin()[1].margin || best.evidence.position))
         add(best);
     }
     return pairs_.all().size() != made;
@@ -234,7 +234,8 @@ private:
         Verdict verdict = judge_.judge(vote.before, testimony, vote.after);
         const Evidence &evidence = verdict.evidence;
         if (!verdict.veto && verdict.score >= kSecondMatchScore &&
-            ((evidence.callees && testimony.caller_changed) || evidence.shape || evidence.checksum || evidence.rule))
+            ((evidence.callees && testimony.caller_changed) || evidence.shape ||
+             evidence.checksum || evidence.rule))
           found[i].push_back(verdict);
       }
       std::ranges::sort(found[i], [&](const Verdict &a, const Verdict &b) { return better(a, b); });
@@ -266,9 +267,9 @@ private:
   const Sides &sides_;
   unsigned threads_;
   Judge judge_;
- size_t namesakes_;
+  size_t namesakes_;
   std::optional<Candidates> candidates_;
-  size_t indexed_at_ = 0;
+  size_t indexed_ = 0;
   /// Open symbols, as of the last bar.
   std::vector<Symbol> olds_;
   std::vector<Symbol> news_;

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include <cmath>
 #include <numeric>
 #include <tuple>
 #include <unordered_map>
@@ -211,6 +212,18 @@ Result<void> link_calls(Side &side, const MatchLimits &limits) {
   return {};
 }
 
+void measure_heat(Side &side) {
+  uint64_t total = 0;
+  side.heat.reserve(side.size());
+  for (const Body &body : side.bodies) {
+    uint64_t samples = body.samples();
+    total = saturating_add(total, samples);
+    side.heat.push_back(std::log2(float(samples) + 1));
+  }
+  for (float &heat : side.heat)
+    heat -= std::log2(float(total) + 1);
+}
+
 } // namespace
 
 Neighbours::Neighbours(const std::vector<Body> &bodies) {
@@ -262,6 +275,10 @@ Result<Sides> make_sides(const Source &profile, const Program &program,
   describe_functions(program, spellings, options.threads, sides);
   SPROF_CHECK(link_calls(sides.after, options.limits));
 
+  if (sides.sampled) {
+    measure_heat(sides.before);
+    measure_heat(sides.after);
+  }
   sides.after.free.resize(sides.after.size());
   for (Symbol symbol = 0; symbol < sides.after.size(); symbol++)
     sides.after.free[symbol] = sides.after.has_body(symbol) || !sides.after.callers[symbol].empty();

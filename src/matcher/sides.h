@@ -28,12 +28,17 @@ private:
   std::vector<Symbol> items_;
 };
 
+/// Functions above this Side::heat are few.
+inline constexpr float kNotableHeat = -16;
+
 struct Side {
   /// Borrowed from the profile or the program.
   std::vector<Name> names;
   std::vector<Body> bodies;
   Neighbours callees;
   Neighbours callers;
+  /// Between two profiles: log2 of the function's share of all samples.
+  std::vector<float> heat;
   /// Whether the name may take part in a rename that the matcher finds.
   std::vector<bool> free;
 

@@ -1,0 +1,158 @@
+// How many renames between two real profiles are found, and how many of those found are right.
+#include "match/bench.h"
+#include "sprof/transform.h"
+
+#include <array>
+#include <cstdio>
+#include <map>
+#include <random>
+#include <regex>
+#include <set>
+
+namespace sprof::bench {
+namespace {
+
+struct Releases {
+  const char *older;
+  const char *newer;
+};
+
+constexpr std::array<Releases, 9> kScrambled = {{
+    {"android/libart_arm-2023-10-12", "android/libart_arm-2023-10-28"},
+    {"android/keystore2-2025-03-04", "android/keystore2-2025-03-14"},
+    {"android/libbinder-2025-03-04", "android/libbinder-2025-03-14"},
+    {"android/libbinder-2023-10-12", "android/libbinder-2025-03-14"},
+    {"android/libgui-2025-03-04", "android/libgui-2025-03-14"},
+    {"android/libharfbuzz_ng-2024-05-31", "android/libharfbuzz_ng-2025-03-14"},
+    {"android/libsqlite-2024-07-26", "android/libsqlite-2025-03-14"},
+    {"cachyos/perf-v3-2024-11-06", "cachyos/perf-zen4-2024-11-06"},
+    {"cachyos/perf-2024-11-05-6196ff7d", "cachyos/perf-v3-2024-11-06"},
+}};
+
+constexpr std::array<Releases, 3> kRespelt = {{
+    {"android/keystore2-2023-10-12", "android/keystore2-2025-03-14"},
+    {"android/libsqlite-2023-12-01", "android/libsqlite-2025-03-14"},
+    {"android/linker_arm64-2023-10-12", "android/linker_arm64-2025-03-14"},
+}};
+
+/// The sum of each function's line counts, in all its copies.
+std::map<std::string, double> samples_by_name(const Source &source) {
+  std::vector<double> samples(source.names().size(), -1);
+  must(for_each_function(source, 1, [&](Function function, FunctionIndex, unsigned) {
+    for (Node node : function.nodes()) {
+      double &sum = samples[index_of(node.name())];
+      sum = std::max(sum, 0.0);
+      for (const Line &line : node.lines())
+        sum += double(line.count);
+    }
+    return Result<void>();
+  }));
+  std::map<std::string, double> named;
+  for (uint32_t id = 0; id < samples.size(); id++)
+    if (samples[id] >= 0)
+      named[source.names()[NameId{id}].str()] = samples[id];
+  return named;
+}
+
+/// What a person who has read these profiles would call the function: the linker's prefix,
+/// suffixes, ABI tags and crate hashes go, and so do the parameters of a static C function.
+std::string source_name(std::string name) {
+  static const std::regex abi_tag(R"(\[abi:\w+\])");
+  if (name.starts_with("__dl_"))
+    name.erase(0, 5);
+  std::string text = demangle(name.substr(0, name.find('.')));
+  if (name.starts_with("_ZL") && text.find('<') == std::string::npos)
+    text = text.substr(0, text.find('('));
+  return text.find("[abi:") == std::string::npos ? text : std::regex_replace(text, abi_tag, "");
+}
+
+void report_respelt(const Reader &older, const Reader &newer, const Releases &releases) {
+  std::map<std::string, double> today = samples_by_name(newer);
+  std::set<std::string> existing;
+  for (const auto &[name, samples] : today)
+    existing.insert(source_name(name));
+  Match found = must(match(older, must(describe_profile(newer))));
+  std::map<std::string, double> placed;
+  for (const Rename &rename : found.renames)
+    if (std::string name = found.names[rename.old_name].str();
+        source_name(name) == source_name(found.names[rename.new_name].str()))
+      placed[name] += rename.share;
+  double all = 0;
+  double alive = 0;
+  double kept = 0;
+  double recovered = 0;
+  for (const auto &[name, samples] : samples_by_name(older)) {
+    all += samples;
+    if (!existing.contains(source_name(name)))
+      continue;
+    alive += samples;
+    kept += today.contains(name) ? samples : 0;
+    recovered += samples * (today.contains(name) ? 1 : placed[name]);
+  }
+  std::printf("| %s | %s | %.1f%% | %.1f%% | %.1f%% |\n", releases.older, releases.newer,
+              100 * alive / all, 100 * kept / alive, 100 * recovered / alive);
+}
+
+} // namespace
+
+Scrambled scramble(const Source &older, const Source &newer, unsigned one_in) {
+  std::map<std::string, double> before = samples_by_name(older);
+  std::mt19937_64 random(one_in);
+  std::vector<NamePair> pairs;
+  Truth truth;
+  for (const auto &[name, samples] : samples_by_name(newer)) {
+    if (before.contains(name) && random() % one_in == 0) {
+      pairs.push_back({name, "f" + std::to_string(random())});
+      truth[name] = pairs.back().new_name;
+    }
+  }
+  return {must(rename(newer, pairs)), std::move(truth)};
+}
+
+Accuracy grade(const Source &older, const Match &found, const Truth &truth) {
+  std::map<std::string, double> samples = samples_by_name(older);
+  std::set<std::string_view> new_names;
+  double wanted = 0;
+  for (const auto &[name, new_name] : truth) {
+    wanted += samples[name];
+    new_names.insert(new_name);
+  }
+  double recovered = 0;
+  double right = 0;
+  double known = 0;
+  for (const Rename &rename : found.renames) {
+    std::string name = found.names[rename.old_name].str();
+    std::string new_name = found.names[rename.new_name].str();
+    auto expected = truth.find(name);
+    known += expected != truth.end() || new_names.contains(new_name);
+    if (expected != truth.end() && expected->second == new_name) {
+      right++;
+      recovered += samples[name] * rename.share;
+    }
+  }
+  return {recovered / wanted, right / double(found.renames.size()), right / known,
+          found.renames.size()};
+}
+
+void report_accuracy(const std::filesystem::path &corpus) {
+  auto open = [&](const char *name) {
+    return must(Reader::open(corpus / (std::string(name) + ".afdo")));
+  };
+  std::puts("| Older | Newer, a third scrambled | Renames | Samples recovered | Right | Right, of "
+            "those with a scrambled side |\n|---|---|--:|--:|--:|--:|");
+  for (const Releases &releases : kScrambled) {
+    Reader older = open(releases.older);
+    Scrambled newer = scramble(older, open(releases.newer), 3);
+    Accuracy accuracy =
+        grade(older, must(match(older, must(describe_profile(newer.profile)))), newer.truth);
+    std::printf("| %s | %s | %zu | %.1f%% | %.1f%% | %.1f%% |\n", releases.older, releases.newer,
+                accuracy.renames, 100 * accuracy.recovered, 100 * accuracy.right,
+                100 * accuracy.right_of_known);
+  }
+  std::puts("\n| Older | Newer | Samples whose function exists | Of those: same name | Recovered "
+            "|\n|---|---|--:|--:|--:|");
+  for (const Releases &releases : kRespelt)
+    report_respelt(open(releases.older), open(releases.newer), releases);
+}
+
+} // namespace sprof::bench

@@ -1,0 +1,148 @@
+// Each unmatched callee's body is spliced in after its call, on both sides, and the function is
+// aligned again. A helper that then takes a good run of locations holds code that moved.
+#include "matcher/helpers.h"
+
+#include "matcher/each.h"
+#include "matcher/tune.h"
+
+#include <algorithm>
+#include <map>
+
+namespace sprof::matcher {
+namespace {
+
+// Spliced line offsets must stay below those that count as wrapped around.
+constexpr uint32_t kMaxSplicedLine = 0x7000;
+// Without a call in common, a helper must take this many locations, and this share of its own.
+TUNE(kMinRun, 3);
+TUNE(kMinShare, 0.5);
+TUNE(kAbsorb, 1);
+TUNE(kExtract, 1);
+
+struct Spliced {
+  /// Where a line of `body` came from: the function itself if `call` is null.
+  struct Origin {
+    const CallSite *call;
+    Location location;
+  };
+
+  Body body;
+  std::vector<Origin> origins;
+  bool grew = false;
+
+  const Origin &origin(Location location) const {
+    auto line = std::ranges::lower_bound(body.lines, location, {}, &Line::location);
+    return origins[size_t(line - body.lines.begin())];
+  }
+
+  void add(const Body &from, const Line &line, uint32_t shift, const CallSite *call) {
+    Location location{line.location.line + shift, line.location.discriminator};
+    body.lines.push_back({location, line.count});
+    origins.push_back({call, line.location});
+    for (CallSite site : from.calls_at(line.location)) {
+      site.location = location;
+      body.calls.push_back(site);
+    }
+  }
+};
+
+Spliced splice(const Pairs &pairs, Age age, const Body &body) {
+  const Sides &sides = pairs.sides();
+  const Side &side = age == Age::Old ? sides.before : sides.after;
+  Spliced spliced;
+  uint32_t shift = 0;
+  auto call = body.calls.begin();
+  for (size_t i = 0; i < body.lines.size() && !is_stray(body.lines[i].location, sides.probes);
+       i++) {
+    uint32_t line = body.lines[i].location.line;
+    spliced.add(body, body.lines[i], shift, nullptr);
+    if (i + 1 < body.lines.size() && body.lines[i + 1].location.line == line)
+      continue;
+    for (; call != body.calls.end() && call->location.line == line; ++call) {
+      if (call->callee == kIndirect || !pairs.is_open(age, call->callee) ||
+          (age == Age::Old ? call->count == call->outlined || kAbsorb == 0
+                           : kExtract == 0 || sides.incomplete[call->callee]))
+        continue;
+      const Body &helper = side.bodies[call->callee];
+      uint32_t start = line + shift + 1;
+      for (const Line &inner : helper.lines) {
+        if (uint64_t{start} + inner.location.line > kMaxSplicedLine)
+          break;
+        spliced.add(helper, inner, start, &*call);
+        shift = start + inner.location.line - line;
+        spliced.grew = true;
+      }
+    }
+  }
+  // The checksums only have to differ.
+  spliced.body.checksum = age == Age::Old ? 1 : 2;
+  return spliced;
+}
+
+struct Run {
+  std::vector<Move> moves;
+  bool shares_call = false;
+};
+
+std::vector<Transfer> convincing(std::map<const CallSite *, Run> &runs, const Side &side) {
+  std::vector<Transfer> transfers;
+  for (auto &[call, run] : runs) {
+    auto size = float(run.moves.size());
+    float share = size / float(side.bodies[call->callee].lines.size());
+    if (run.shares_call ? size >= 2 && share >= kMinShare / 2
+                        : size >= kMinRun && share >= kMinShare) {
+      std::ranges::sort(run.moves);
+      transfers.push_back({call->location, call->callee, std::move(run.moves)});
+    }
+  }
+  return transfers;
+}
+
+} // namespace
+
+Transfers follow_helpers(const Pairs &pairs, const LocateInput &input, Placement &placement) {
+  if (input.incomplete || input.before.lines.size() * input.after.lines.size() > input.max_cells)
+    return {};
+  Spliced before = splice(pairs, Age::Old, input.before);
+  Spliced after = splice(pairs, Age::New, input.after);
+  if (!before.grew && !after.grew)
+    return {};
+  LocateInput joint{before.body, after.body, input.old_callee, input.new_callee};
+  joint.probes = input.probes;
+  joint.suspect = true;
+  joint.max_cells = input.max_cells;
+
+  std::map<const CallSite *, Run> into;
+  std::map<const CallSite *, Run> out_of;
+  for (const Move &move : locate(joint).moves) {
+    const Spliced::Origin &from = before.origin(move.from);
+    const Spliced::Origin &to = after.origin(move.to);
+    // The entry stays with its function.
+    if ((from.call == nullptr) == (to.call == nullptr) ||
+        move.from == before.body.lines[0].location)
+      continue;
+    Run &run = to.call ? into[to.call] : out_of[from.call];
+    run.moves.push_back({from.location, to.location});
+    run.shares_call |= calls_agree(joint, move.from, move.to);
+  }
+  Transfers transfers{convincing(into, pairs.sides().after),
+                      convincing(out_of, pairs.sides().before)};
+
+  std::vector<Location> gone;
+  std::vector<Location> taken;
+  for (const Transfer &transfer : transfers.extracted)
+    for (const Move &move : transfer.moves)
+      gone.push_back(move.from);
+  for (const Transfer &transfer : transfers.absorbed)
+    for (const Move &move : transfer.moves)
+      taken.push_back(move.to);
+  sort_unique(gone);
+  sort_unique(taken);
+  std::erase_if(placement.moves, [&](const Move &move) {
+    return std::ranges::binary_search(gone, move.from) ||
+           std::ranges::binary_search(taken, move.to);
+  });
+  return transfers;
+}
+
+} // namespace sprof::matcher
