@@ -96,12 +96,12 @@ struct CallRedirect {
   std::optional<NameId> new_callee;
 };
 
-/// Code that moved between a function and a helper that it calls.
+/// Code that moved from a function into a new helper.
 struct HelperMoves {
-  /// Of the call, on the side that has the helper.
+  /// Of today's call.
   Location site;
   NameId helper = {};
-  /// Of a new helper, in a probe-based profile.
+  /// Of the helper, in a probe-based profile.
   uint64_t checksum = 0;
   /// Sorted.
   std::vector<Move> moves = {};
@@ -121,8 +121,6 @@ struct LocationMap {
   std::vector<CallRedirect> redirects = {};
   /// Locations that went into a new helper, which becomes an inlinee.
   std::vector<HelperMoves> extracted = {};
-  /// Inlinees whose code is now the function's own.
-  std::vector<HelperMoves> absorbed = {};
 };
 
 /// Every line count of the records that were matched, each counted once.

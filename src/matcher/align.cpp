@@ -1,7 +1,5 @@
 #include "matcher/align.h"
 
-#include "matcher/tune.h"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -11,27 +9,27 @@ namespace sprof::matcher {
 namespace {
 
 // What a pair of units earns.
-TUNE(kPlainFit, 1);
-TUNE(kSameCallee, 4);
-TUNE(kSameBaseName, 3);
-TUNE(kBothUnmatched, 1.75);
-TUNE(kIndirectFit, 2);
-TUNE(kOtherCallee, 0.5);
-TUNE(kCallGone, -1);
-TUNE(kCallAppeared, -0.25);
-TUNE(kDiscriminatorFit, 0.4);
-TUNE(kDiscriminatorMisfit, 0.4);
-TUNE(kEndsFit, 1);
+constexpr float kPlainFit = 0.8F;
+constexpr float kSameCallee = 4;
+constexpr float kSameBaseName = 3;
+constexpr float kBothUnmatched = 1.75F;
+constexpr float kIndirectFit = 2;
+constexpr float kOtherCallee = 0.5F;
+constexpr float kCallGone = -1;
+constexpr float kCallAppeared = -0.25F;
+constexpr float kDiscriminatorFit = 0.4F;
+constexpr float kDiscriminatorMisfit = 0.4F;
+constexpr float kEndsFit = 1;
 constexpr float kImpossible = -100;
 
 // Counts are noisy, so a count may miss its range by this many doublings for free.
-TUNE(kCountSlack, 0.5);
-TUNE(kMaxCountPenalty, 2.5);
-TUNE(kCountFit, 0.5);
+constexpr float kCountSlack = 0.5F;
+constexpr float kMaxCountPenalty = 2.5F;
+constexpr float kCountFit = 0.5F;
 
 // What a change of distance costs, at least and for each doubling of its size.
-TUNE(kShiftCost, 1);
-TUNE(kShiftGrowth, 0.25);
+constexpr float kShiftCost = 1;
+constexpr float kShiftGrowth = 0.25F;
 constexpr int64_t kNearShifts = 2;
 
 constexpr uint32_t kNoCell = ~uint32_t{0};

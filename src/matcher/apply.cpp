@@ -200,14 +200,6 @@ private:
 
   uint64_t add_inlinee(FunctionBuilder &builder, NodeId to, Node inlinee, const LocationMap *map,
                        Portion portion) {
-    for (const HelperMoves &helper :
-         map ? std::span(map->absorbed) : std::span<const HelperMoves>()) {
-      if (helper.site == base_of(inlinee.site()) &&
-          own(helper.helper) == ids_[index_of(inlinee.name())]) {
-        LocationMap inner{.moves = helper.moves};
-        return add_contents(builder, to, inlinee, &inner, portion);
-      }
-    }
     std::optional<Heir> callee = callee_at(map, inlinee.site(), inlinee.name());
     std::optional<Destination> at = callee ? place(builder, to, map, inlinee.site()) : std::nullopt;
     if (!callee || !at)

@@ -1,6 +1,5 @@
 #include "matcher/flow.h"
 
-#include "matcher/tune.h"
 #include <algorithm>
 #include <numeric>
 #include <ranges>
@@ -13,7 +12,7 @@ namespace {
 constexpr size_t kMaxBlocks = 1 << 13;
 
 // A count is doubted if it is this many times what could flow into its block.
-TUNE(kMaxExcess, 3);
+constexpr float kMaxExcess = 3;
 
 constexpr int kEstimatePasses = 3;
 

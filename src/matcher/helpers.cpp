@@ -1,9 +1,6 @@
-// Each unmatched callee's body is spliced in after its call, on both sides, and the function is
+// Each unmatched callee's body is spliced in after its call, and the function is
 // aligned again. A helper that then takes a good run of locations holds code that moved.
 #include "matcher/helpers.h"
-
-#include "matcher/each.h"
-#include "matcher/tune.h"
 
 #include <algorithm>
 #include <map>
@@ -14,10 +11,8 @@ namespace {
 // Spliced line offsets must stay below those that count as wrapped around.
 constexpr uint32_t kMaxSplicedLine = 0x7000;
 // Without a call in common, a helper must take this many locations, and this share of its own.
-TUNE(kMinRun, 3);
-TUNE(kMinShare, 0.5);
-TUNE(kAbsorb, 1);
-TUNE(kExtract, 1);
+constexpr float kMinRun = 3;
+constexpr float kMinShare = 0.5F;
 
 struct Spliced {
   /// Where a line of `body` came from: the function itself if `call` is null.
@@ -46,9 +41,9 @@ struct Spliced {
   }
 };
 
-Spliced splice(const Pairs &pairs, Age age, const Body &body) {
+Spliced splice(const Pairs &pairs, const Body &body) {
   const Sides &sides = pairs.sides();
-  const Side &side = age == Age::Old ? sides.before : sides.after;
+
   Spliced spliced;
   uint32_t shift = 0;
   auto call = body.calls.begin();
@@ -59,11 +54,10 @@ Spliced splice(const Pairs &pairs, Age age, const Body &body) {
     if (i + 1 < body.lines.size() && body.lines[i + 1].location.line == line)
       continue;
     for (; call != body.calls.end() && call->location.line == line; ++call) {
-      if (call->callee == kIndirect || !pairs.is_open(age, call->callee) ||
-          (age == Age::Old ? call->count == call->outlined || kAbsorb == 0
-                           : kExtract == 0 || sides.incomplete[call->callee]))
+      if (call->callee == kIndirect || !pairs.is_open(Age::New, call->callee) ||
+          sides.incomplete[call->callee])
         continue;
-      const Body &helper = side.bodies[call->callee];
+      const Body &helper = sides.after.bodies[call->callee];
       uint32_t start = line + shift + 1;
       for (const Line &inner : helper.lines) {
         if (uint64_t{start} + inner.location.line > kMaxSplicedLine)
@@ -74,8 +68,7 @@ Spliced splice(const Pairs &pairs, Age age, const Body &body) {
       }
     }
   }
-  // The checksums only have to differ.
-  spliced.body.checksum = age == Age::Old ? 1 : 2;
+  spliced.body.checksum = body.checksum;
   return spliced;
 }
 
@@ -100,48 +93,33 @@ std::vector<Transfer> convincing(std::map<const CallSite *, Run> &runs, const Si
 
 } // namespace
 
-Transfers follow_helpers(const Pairs &pairs, const LocateInput &input, Placement &placement) {
+std::vector<Transfer> follow_helpers(const Pairs &pairs, const LocateInput &input,
+                                     Placement &placement) {
   if (input.incomplete || input.before.lines.size() * input.after.lines.size() > input.max_cells)
     return {};
-  Spliced before = splice(pairs, Age::Old, input.before);
-  Spliced after = splice(pairs, Age::New, input.after);
-  if (!before.grew && !after.grew)
+  Spliced after = splice(pairs, input.after);
+  if (!after.grew)
     return {};
-  LocateInput joint{before.body, after.body, input.old_callee, input.new_callee};
+  LocateInput joint{input.before, after.body, input.old_callee, input.new_callee};
   joint.probes = input.probes;
   joint.suspect = true;
   joint.max_cells = input.max_cells;
 
-  std::map<const CallSite *, Run> into;
-  std::map<const CallSite *, Run> out_of;
+  std::map<const CallSite *, Run> runs;
   for (const Move &move : locate(joint).moves) {
-    const Spliced::Origin &from = before.origin(move.from);
-    const Spliced::Origin &to = after.origin(move.to);
     // The entry stays with its function.
-    if ((from.call == nullptr) == (to.call == nullptr) ||
-        move.from == before.body.lines[0].location)
+    if (move.from == input.before.lines[0].location || !after.body.has(move.to))
       continue;
-    Run &run = to.call ? into[to.call] : out_of[from.call];
-    run.moves.push_back({from.location, to.location});
-    run.shares_call |= calls_agree(joint, move.from, move.to);
+    if (const Spliced::Origin &to = after.origin(move.to); to.call) {
+      runs[to.call].moves.push_back({move.from, to.location});
+      runs[to.call].shares_call |= calls_agree(joint, move.from, move.to);
+    }
   }
-  Transfers transfers{convincing(into, pairs.sides().after),
-                      convincing(out_of, pairs.sides().before)};
-
-  std::vector<Location> gone;
-  std::vector<Location> taken;
-  for (const Transfer &transfer : transfers.extracted)
-    for (const Move &move : transfer.moves)
-      gone.push_back(move.from);
-  for (const Transfer &transfer : transfers.absorbed)
-    for (const Move &move : transfer.moves)
-      taken.push_back(move.to);
-  sort_unique(gone);
-  sort_unique(taken);
-  std::erase_if(placement.moves, [&](const Move &move) {
-    return std::ranges::binary_search(gone, move.from) ||
-           std::ranges::binary_search(taken, move.to);
-  });
+  std::vector<Transfer> transfers = convincing(runs, pairs.sides().after);
+  for (const Transfer &transfer : transfers)
+    std::erase_if(placement.moves, [&](const Move &move) {
+      return destination(transfer.moves, move.from).has_value();
+    });
   return transfers;
 }
 

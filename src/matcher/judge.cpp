@@ -3,7 +3,8 @@
 #include "matcher/judge.h"
 
 #include "matcher/each.h"
-#include "matcher/tune.h"
+
+#include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
 #include <bit>
@@ -12,21 +13,21 @@
 namespace sprof::matcher {
 namespace {
 
-TUNE(kSameName, 8);
-TUNE(kSameOwner, 3.5);
-TUNE(kSamePath, 2);
-TUNE(kSameBase, 1.25);
-TUNE(kSimilarBase, 2.5);
+constexpr float kSameName = 8;
+constexpr float kSameOwner = 3.5F;
+constexpr float kSamePath = 2;
+constexpr float kSameBase = 1.25F;
+constexpr float kSimilarBase = 2.5F;
 constexpr float kChanceLikeness = 0.3F;
 
-TUNE(kPosition, 4);
-TUNE(kHeat, 1);
-TUNE(kCallers, 1);
-TUNE(kCallees, 2);
-TUNE(kMissingCallees, 1.5);
-TUNE(kMaxShape, 4);
-TUNE(kSizeMisfit, 1);
-TUNE(kSampledBodyScore, 4.5);
+constexpr float kPosition = 4;
+constexpr float kHeat = 1;
+constexpr float kCallers = 1;
+constexpr float kCallees = 2;
+constexpr float kMissingCallees = 1.5F;
+constexpr float kMaxShape = 4;
+constexpr float kSizeMisfit = 1;
+constexpr float kSampledBodyScore = 4.5F;
 
 // If functions that are only declared have this share of the samples, much is not described.
 constexpr double kMaxUndescribedShare = 0.05;
@@ -97,7 +98,9 @@ Judge::Judge(const Pairs &pairs)
 
 Testimony Judge::hear(Symbol before) const {
   Testimony heard;
-  std::vector<Vote> votes;
+  llvm::SmallVector<Vote, 16> votes;
+  heard.callers.reserve(sides_.before.callers[before].size());
+  heard.callees.reserve(sides_.before.callees[before].size());
   for (Symbol caller : sides_.before.callers[before]) {
     pairs_.for_each_pair(caller, [&](uint32_t index) {
       const Pair &pair = pairs_.all()[index];

@@ -1,7 +1,6 @@
 #include "matcher/locate.h"
 
 #include "matcher/each.h"
-#include "matcher/tune.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,13 +16,12 @@ constexpr size_t kMaxCalleesPerUnit = 8;
 // A line profile has no checksum, and even a fresh one has locations and calls that the back end
 // made up. So lines move only if that fits clearly better, or looks like an edit: all that
 // follows some point has moved.
-TUNE(kFreshMargin, 0.4);
+constexpr float kFreshMargin = 0.4F;
 constexpr float kClearGain = 3;
 constexpr size_t kMinMisfits = 4;
-TUNE(kHotWeight, 0.5);
-TUNE(kNoiseShare, 0.03);
-TUNE(kUseFlow, 1);
-TUNE(kRescue, 1);
+constexpr float kHotWeight = 0.5F;
+constexpr float kNoiseShare = 0.03F;
+
 constexpr double kNoiseCount = 4;
 
 double count_at(const Body &body, const Line &line) {
@@ -102,8 +100,8 @@ public:
     owner_.assign(after_.units.size(), kUnpaired);
     for (UnitPair pair : alignment.pairs)
       join(pair.before, pair.after);
-    if (kRescue != 0)
-      follow_reordered_calls();
+
+    follow_reordered_calls();
     // A compiler takes a function's first count as the number of times that it was entered.
     if (!partner_.empty() && partner_[0] == kUnpaired && owner_[0] == kUnpaired &&
         before_.units[0].line <= 1)
@@ -113,7 +111,7 @@ public:
     for (uint32_t i = 0; i < partner_.size(); i++)
       if (partner_[i] != kUnpaired)
         move_discriminators(before_.units[i], after_.units[partner_[i]], placement.moves);
-    if (flow && kUseFlow != 0)
+    if (flow)
       drop_unsupported(*flow, placement.moves);
     if (in_.incomplete)
       carry_unseen(placement.moves);
@@ -161,8 +159,9 @@ private:
     auto moved = size_t(
         std::ranges::count_if(best.pairs, [&](UnitPair pair) { return shift_of(pair) != 0; }));
     bool explains_all = best.pairs.size() == units;
-    bool calls_moved = anchors(best) > anchors(unmoved) && (explains_all || moved > 1) &&
-                       shift_of(best.pairs.back()) != 0;
+    // The back end can merge two calls, and so show one at the other's line.
+    auto more_anchors = anchors(best) - anchors(unmoved);
+    bool calls_moved = more_anchors > 1 || (more_anchors == 1 && shift_of(best.pairs.back()) != 0);
     bool block_moved = explains_all && moved >= 2 * count_jumps(best) && moved * 3 >= units;
     return gain <= (calls_moved || block_moved ? kFreshMargin : kClearGain + unmoved.score / 4);
   }
@@ -170,7 +169,7 @@ private:
   /// Whether the code is all still there, in a few blocks. Counts, which can be noisy, then have no
   /// say.
   bool only_shifted(const Alignment &alignment) const {
-    return alignment.pairs.size() == before_.units.size() &&
+    return !in_.probes && alignment.pairs.size() == before_.units.size() &&
            alignment.pairs.size() * 4 >= after_.units.size() * 3 &&
            (count_jumps(alignment) <= 1 || before_.units.size() == after_.units.size());
   }

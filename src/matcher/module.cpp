@@ -76,7 +76,11 @@ private:
   }
 
   Result<void> load(std::span<const Name> names) {
-    SPROF_TRY(std::vector<FunctionIndex> records, reader_.select(names));
+    std::vector<Name> fresh;
+    for (Name name : names)
+      if (uint32_t known = requested_.size(); index_of(requested_.intern(name)) == known)
+        fresh.push_back(name);
+    SPROF_TRY(std::vector<FunctionIndex> records, reader_.select(fresh));
     add(loaded_, records);
     return {};
   }
@@ -106,27 +110,35 @@ private:
       sides.after.free[after] = !id && !listed;
     }
     std::vector<bool> unloaded(sides.before.size());
+    if (std::ranges::count(sides.after.free, true) == 0)
+      sides.before.free = unloaded;
     for (Symbol before = 0; before < sides.before.size(); before++) {
       if (!sides.before.free[before])
         continue;
-      SPROF_TRY(std::vector<FunctionIndex> records,
-                reader_.select(std::span(&sides.before.names[before], 1)));
-      unloaded[before] = !std::ranges::all_of(records, [&](FunctionIndex record) {
-        return std::ranges::binary_search(loaded_, record);
-      });
+      Name name = sides.before.names[before];
+      if (reader_.traits().context_sensitive) {
+        // Its contexts under the module's functions are here, and show enough of it.
+        unloaded[before] = !requested_.find(name) && !sides.before.has_body(before);
+      } else {
+        SPROF_TRY(std::optional<FunctionIndex> record, reader_.find(name));
+        unloaded[before] = record && !std::ranges::binary_search(loaded_, *record);
+      }
       sides.before.free[before] = !unloaded[before];
     }
     return unloaded;
   }
 
-  /// The unloaded functions that a matched function called, if it now calls a new one instead. The
-  /// targets of an indirect call are wanted if the module has a new function that it never calls.
+  /// The renamed functions, and the unloaded ones that a matched function called if it now calls a
+  /// new
+  /// one instead. Once names are known to have changed by rule, all that it called are wanted.
   static std::vector<Name> wanted_callees(const Pairs &pairs, const std::vector<bool> &unloaded) {
     const Sides &sides = pairs.sides();
     auto is_new = [&](Symbol after) { return sides.after.free[after]; };
     bool rules = !pairs.rules().rules().empty();
     std::vector<Name> wanted;
     for (const Pair &pair : pairs.all()) {
+      if (pair.renamed && sides.after.has_body(pair.after))
+        wanted.push_back(sides.before.names[pair.before]);
       bool calls_new = std::ranges::any_of(sides.after.callees[pair.after], is_new);
       for (const Vote &vote : pair.votes)
         if (calls_new && unloaded[vote.before])
@@ -168,12 +180,12 @@ private:
 
     std::unordered_map<const NameForm *, std::vector<std::pair<float, Name>>> similar;
     SPROF_CHECK(reader_.prepare(options_.threads)); // Or each name would be a read of its own.
-    std::vector<bool> seen(reader_.names().size());
-    for (uint32_t index = 0; index < reader_.function_count(); index++) {
-      SPROF_TRY(NameId id, reader_.name_of(FunctionIndex{index}));
-      if (seen[index_of(id)])
-        continue;
-      seen[index_of(id)] = true;
+    // Contexts can outnumber names, and any name in them may have one of its own.
+    bool all_names = reader_.traits().context_sensitive;
+    uint32_t count = all_names ? reader_.names().size() : reader_.function_count();
+    for (uint32_t index = 0; index < count; index++) {
+      SPROF_TRY(NameId id,
+                all_names ? Result<NameId>(NameId{index}) : reader_.name_of(FunctionIndex{index}));
       Name name = reader_.names()[id];
       if (!parsable(name.text()))
         continue;
@@ -222,6 +234,9 @@ private:
       if (pair.renamed && sides.after.has_body(pair.after))
         renamed.push_back(sides.before.names[pair.before]);
     SPROF_TRY(std::vector<FunctionIndex> records, reader_.select(renamed));
+    std::erase_if(records, [&](FunctionIndex record) {
+      return !std::ranges::binary_search(loaded_, record);
+    });
     add(records, own_);
 
     std::vector<bool> kept(loaded_.size());
@@ -243,6 +258,7 @@ private:
   /// Both sorted.
   std::vector<FunctionIndex> own_;
   std::vector<FunctionIndex> loaded_;
+  NameTable requested_;
 };
 
 } // namespace

@@ -46,7 +46,8 @@ public:
     Positions new_path = path_of(new_, words);
     if (!old_path.empty() && !new_path.empty())
       affixes(words[old_[old_path.back()].word], words[new_[new_path.back()].word]);
-    marks(before.marks, after.marks);
+    if (before.scheme == after.scheme)
+      marks(before.marks, after.marks);
     sort_unique(edits);
     sort_unique(kept);
     sort_unique(kept_lists);
@@ -222,7 +223,13 @@ bool NameRules::learn() {
   });
   affixes_.resize(std::min(affixes_.size(), kMaxAffixRules));
   rules.insert(affixes_.begin(), affixes_.end());
-  return std::exchange(rules_, rules) != rules;
+  // Some rules are only for the report: names are compared without their marks and across schemes.
+  std::vector<Edit> changed;
+  std::ranges::set_symmetric_difference(rules_, rules, std::back_inserter(changed));
+  rules_ = std::move(rules);
+  return std::ranges::any_of(changed, [](const Edit &edit) {
+    return edit.kind != Edit::Mangling && (edit.kind != Edit::Replace || edit.from != kNoWord);
+  });
 }
 
 Rule NameRules::describe(const Edit &edit) const {

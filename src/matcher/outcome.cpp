@@ -27,7 +27,7 @@ struct Redirect {
 struct Repair {
   Placement placement;
   std::vector<Redirect> redirects;
-  Transfers transfers = {};
+  std::vector<Transfer> extracted = {};
   /// Calls that go to this pair and not to its old function's first: in all, and not inlined.
   double calls = 0;
   double outlined = 0;
@@ -50,7 +50,7 @@ public:
     if (!sides_.probes && widely_edited())
       repair_all(true);
     weigh_heirs();
-    count_absorbed();
+
     find_stems();
     for (Symbol before = 0; before < sides_.before.size(); before++) {
       if (!is_relevant(before))
@@ -94,7 +94,7 @@ private:
     input.suspect |= suspect;
     Repair result{locate(input), {}};
     if (!result.placement.fresh)
-      result.transfers = follow_helpers(pairs_, input, result.placement);
+      result.extracted = follow_helpers(pairs_, input, result.placement);
     for (const CallSite &call : input.before.calls) {
       Symbol first = pairs_.heir(call.callee);
       bool split = false;
@@ -131,26 +131,6 @@ private:
             repairs_[at].outlined += double(redirect.call->outlined);
           }
         });
-      }
-    }
-  }
-
-  /// Estimates each old helper's samples that now belong to a caller, from its calls' counts.
-  void count_absorbed() {
-    for (size_t index = 0; index < repairs_.size(); index++) {
-      const Body &caller = sides_.before.bodies[pairs_.all()[index].before];
-      for (const Transfer &transfer : repairs_[index].transfers.absorbed) {
-        const Body &helper = counted_[transfer.helper];
-        double entries = helper.lines.empty() ? 0 : double(helper.lines[0].count);
-        for (const CallSite &call : caller.calls_at(transfer.site)) {
-          if (call.callee != transfer.helper)
-            continue;
-          Portion portion{0, double(call.count - call.outlined) / std::max(entries, 1.0)};
-          uint64_t &sum = absorbed_[transfer.helper];
-          for (const Line &line : helper.lines)
-            if (destination(transfer.moves, line.location))
-              sum = saturating_add(sum, portion.of(line.count));
-        }
       }
     }
   }
@@ -205,8 +185,7 @@ private:
             is_stray(line.location, sides_.probes) ? line.location : placement(line.location);
         uint64_t count = portion.of(line.count);
         bool extracted =
-            !to &&
-            std::ranges::any_of(repairs_[index].transfers.extracted, [&](const Transfer &transfer) {
+            !to && std::ranges::any_of(repairs_[index].extracted, [&](const Transfer &transfer) {
               return destination(transfer.moves, line.location).has_value();
             });
         uint64_t &column = extracted              ? account.renamed
@@ -243,13 +222,10 @@ private:
       if (redirect.after != kNoSymbol)
         map.redirects.back().new_callee = new_id(callee, redirect.after);
     }
-    for (Transfer &transfer : repair.transfers.extracted)
+    for (Transfer &transfer : repair.extracted)
       map.extracted.push_back({transfer.site, new_id(transfer.helper),
                                sides_.after.bodies[transfer.helper].checksum,
                                std::move(transfer.moves)});
-    for (Transfer &transfer : repair.transfers.absorbed)
-      map.absorbed.push_back(
-          {transfer.site, old_id(transfer.helper), 0, std::move(transfer.moves)});
     found_.maps.push_back(std::move(map));
   }
 
@@ -272,11 +248,6 @@ private:
 
   void add_unmatched(Symbol before) {
     uint64_t samples = counted_[before].samples();
-    if (auto absorbed = absorbed_.find(before); absorbed != absorbed_.end()) {
-      uint64_t placed = std::min(samples, absorbed->second);
-      found_.account.renamed = saturating_add(found_.account.renamed, placed);
-      samples -= placed;
-    }
     std::string_view name = sides_.before.names[before].text();
     auto stem = stem_of(name) == name ? stems_.end() : stems_.find(stem_of(name));
     if (stem != stems_.end() && !stem->second.exists && follow_stem(before, stem->second.before))
@@ -351,7 +322,7 @@ private:
   Judge judge_;
   std::vector<Repair> repairs_; ///< By pair.
   std::unordered_map<std::string_view, Stem> stems_;
-  std::unordered_map<Symbol, uint64_t> absorbed_;
+
   Match found_;
 };
 

@@ -1,7 +1,6 @@
 #include "matcher/pairs.h"
 
 #include "matcher/each.h"
-#include "matcher/tune.h"
 
 #include <algorithm>
 
@@ -14,7 +13,7 @@ constexpr size_t kSpellingBatch = 4096;
 // Between two profiles, a caller with no edit is surest of all.
 constexpr float kUneditedStrength = 1;
 constexpr float kMovedStrength = 0.7F;
-TUNE(kLoneCallStrength, 0.42);
+constexpr float kLoneCallStrength = 0.42F;
 // Where this many callees changed at one location, position says nothing about any.
 constexpr size_t kMaxRivalsAtSite = 16;
 // Heirs of one function that an alignment considers.
@@ -175,7 +174,7 @@ void Pairs::take_votes(Pair &pair) const {
         continue;
       float strength = placement.fresh && sides_.sampled       ? kUneditedStrength
                        : moved_with_neighbour(placement, from) ? kMovedStrength
-                                                               : float(kLoneCallStrength);
+                                                               : kLoneCallStrength;
       for (Symbol after : news)
         pair.votes.push_back(
             {call->callee, after, rivals == 1 ? strength : strength * 0.6F, call->count});

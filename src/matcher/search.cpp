@@ -3,7 +3,6 @@
 // rules are learnt and the bar is lowered.
 #include "matcher/candidates.h"
 #include "matcher/each.h"
-#include "matcher/tune.h"
 
 #include <array>
 #include <tuple>
@@ -21,7 +20,7 @@ struct Bar {
 constexpr std::array<Bar, 5> kBars = {
     {{9, 1.5F}, {7, 1}, {5.5F, 0.75F}, {kMinScore, 0.25F}, {kMinScore, 0}}};
 // A function that already has a match needs this much for a second.
-TUNE(kSecondMatchScore, 5.5);
+constexpr float kSecondMatchScore = 5.5F;
 // With no caller to vouch for it, the first rename needs this much.
 constexpr float kUnpromptedScore = 5.5;
 constexpr int kMaxLessons = 4;
@@ -67,7 +66,8 @@ private:
       std::erase_if(olds_, [&](Symbol symbol) { return !pairs_.is_open(Age::Old, symbol); });
       std::erase_if(news_, [&](Symbol symbol) { return !pairs_.is_open(Age::New, symbol); });
       // Crowds thin out as pairs are made, and rules change what is alike.
-      if (!candidates_ || news_.size() * 8 < indexed_ * 7 || lesson > 0) {
+      if (!candidates_ || (bar.score == kMinScore && news_.size() * 8 < indexed_ * 7) ||
+          lesson > 0) {
         candidates_.emplace(pairs_, news_);
         indexed_ = news_.size();
         unjudged_ = olds_;
@@ -97,24 +97,25 @@ private:
 
   void align() {
     sort_unique(unaligned_);
-    std::vector<uint8_t> aligned(unaligned_.size());
+    std::vector<std::vector<Vote>> changed(unaligned_.size());
     for_each_index(unaligned_.size(), threads_, [&](size_t i) {
       Pair &pair = pairs_.all()[unaligned_[i]];
       if (!may_align(pair))
         return;
-      if (pair.renamed || has_open_callee(Age::Old, pair.before) ||
-          has_open_callee(Age::New, pair.after)) {
+      // Between two profiles no function is split, so only an unmatched old callee needs votes.
+      if (has_open_callee(Age::Old, pair.before) ||
+          (!sides_.sampled && (pair.renamed || has_open_callee(Age::New, pair.after)))) {
         pair.alignments++;
+        std::vector<Vote> earlier = std::exchange(pair.votes, {});
         pairs_.take_votes(pair);
-        aligned[i] = 1;
+        std::ranges::set_symmetric_difference(earlier, pair.votes, std::back_inserter(changed[i]));
       } else {
         pair.votes = {};
       }
     });
-    for (size_t i = 0; i < aligned.size(); i++)
-      if (aligned[i] != 0)
-        for (const Vote &vote : pairs_.all()[unaligned_[i]].votes)
-          unjudged_.push_back(vote.before);
+    for (const std::vector<Vote> &votes : changed)
+      for (const Vote &vote : votes)
+        unjudged_.push_back(vote.before);
     unaligned_.clear();
   }
 
