@@ -101,9 +101,13 @@ private:
       pairs_.for_each_pair(call.callee,
                            [&](uint32_t at) { split |= pairs_.all()[at].after != first; });
       std::optional<Location> to = result.placement(call.location);
+      const Body *body = &input.after;
+      for (const Transfer &transfer : result.extracted)
+        if (!to && (to = destination(transfer.moves, call.location)))
+          body = &sides_.after.bodies[transfer.helper];
       if (!to || (result.placement.fresh && !split))
         continue;
-      std::span<const CallSite> calls = input.after.calls_at(*to);
+      std::span<const CallSite> calls = body->calls_at(*to);
       Symbol after = kNoSymbol;
       pairs_.for_each_pair(call.callee, [&](uint32_t at) {
         Symbol heir = pairs_.all()[at].after;
@@ -113,7 +117,7 @@ private:
       bool may_remain = result.placement.fresh ||
                         (!calls.empty() && calls.back().callee == kIndirect) ||
                         (input.incomplete && (calls.empty() || sides_.sampled)) ||
-                        (after == kNoSymbol && call.count == 0 &&
+                        (after == kNoSymbol && call.count == 0 && body == &input.after &&
                          input.before.calls_at(call.location).size() <= kMaxStrayTargets &&
                          calls_agree(input, call.location, *to));
       if (after == kNoSymbol ? !may_remain : after != first)
