@@ -46,8 +46,8 @@ float callee_fit(const Callee &before, const Callee &after) {
     return kIndirectFit;
   if (before.symbol == after.symbol)
     return kSameCallee;
-  if (before.base == after.base && before.base != kNoWord)
-    return before.open ? kSameBaseName : kBothUnmatched;
+  if (before.open && before.base == after.base && before.base != kNoWord)
+    return kSameBaseName;
   return before.open && after.open ? kBothUnmatched : kOtherCallee;
 }
 

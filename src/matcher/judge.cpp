@@ -259,6 +259,18 @@ float Judge::weigh_heat(const Verdict &verdict) const {
   return (kHeat + rarity) * std::max(0.0F, 1 - std::abs(before - after) / 4);
 }
 
+// Static functions of one name, and instances of one Rust generic, differ only in a hash.
+bool Judge::may_be_other_copy(const Verdict &verdict) const {
+  std::string_view old_salt = salt_of(sides_.before.names[verdict.before].text());
+  std::string_view new_salt = salt_of(sides_.after.names[verdict.after].text());
+  if (old_salt.empty() || new_salt.empty())
+    return false;
+  bool survives = surviving_salts_.contains(old_salt) || surviving_salts_.contains(new_salt);
+  if (sides_.sampled)
+    return survives && (old_salt != new_salt || !verdict.evidence.position);
+  return !verdict.evidence.position && (survives || old_salt.starts_with('.'));
+}
+
 const char *Judge::objection(const Verdict &verdict, const Testimony &testimony,
                              const NameLikeness &names) const {
   Symbol before = verdict.before;
@@ -279,15 +291,8 @@ const char *Judge::objection(const Verdict &verdict, const Testimony &testimony,
   if (!elsewhere_[before])
     return nullptr;
 
-  std::string_view old_salt = salt_of(sides_.before.names[before].text());
-  std::string_view new_salt = salt_of(sides_.after.names[after].text());
-  if (names.level >= NameLikeness::SameOwner && !old_salt.empty() && !new_salt.empty() &&
-      names.marks < 1) {
-    bool survives = surviving_salts_.contains(old_salt) || surviving_salts_.contains(new_salt);
-    if (sides_.sampled ? survives && (old_salt != new_salt || !evidence.position)
-                       : !evidence.position && (survives || old_salt.starts_with('.')))
-      return "the old name may be another file's copy of the function";
-  }
+  if (names.level >= NameLikeness::SameOwner && names.marks < 1 && may_be_other_copy(verdict))
+    return "the old name may be another file's copy of the function";
   bool old_has_body = sides_.before.has_body(before);
   if (evidence.position)
     return old_has_body && !sides_.after.has_body(after) && names.level < NameLikeness::SameOwner &&

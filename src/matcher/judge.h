@@ -53,6 +53,7 @@ private:
   float weigh_callees(const Testimony &testimony, Verdict &verdict) const;
   float weigh_shape(Verdict &verdict) const;
   float weigh_heat(const Verdict &verdict) const;
+  bool may_be_other_copy(const Verdict &verdict) const;
   const char *objection(const Verdict &verdict, const Testimony &testimony,
                         const NameLikeness &names) const;
 

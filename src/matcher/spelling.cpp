@@ -30,7 +30,10 @@ std::string_view counted_identifier(std::string_view text, size_t at) {
 
 /// Where a legacy Rust symbol's hash ends. Such a symbol has dots of its own.
 size_t rust_hash_end(std::string_view symbol) {
-  size_t at = symbol.starts_with("_ZN") ? symbol.rfind("17h") : kNowhere;
+  if (!symbol.starts_with("_ZN") || symbol.size() < kRustHashBytes)
+    return kNowhere;
+  size_t at = symbol.find('.') == kNowhere ? symbol.find("17h", symbol.size() - kRustHashBytes)
+                                           : symbol.rfind("17h");
   if (at == kNowhere || at + kRustHashBytes > symbol.size() ||
       symbol[at + kRustHashBytes - 1] != 'E' ||
       !std::ranges::all_of(symbol.substr(at + 3, 16), llvm::isHexDigit))
