@@ -117,8 +117,9 @@ private:
         continue;
       Name name = sides.before.names[before];
       if (reader_.traits().context_sensitive) {
-        // Its contexts under the module's functions are here, and show enough of it.
-        unloaded[before] = !requested_.find(name) && !sides.before.has_body(before);
+        // Its contexts under the module's functions are here, and show enough of it. A mere caller
+        // frame does not: that gives it a line, but no checksum.
+        unloaded[before] = !requested_.find(name) && sides.before.bodies[before].checksum == 0;
       } else {
         SPROF_TRY(std::optional<FunctionIndex> record, reader_.find(name));
         unloaded[before] = record && !std::ranges::binary_search(loaded_, *record);
