@@ -144,10 +144,16 @@ private:
       for (const Vote &vote : pair.votes)
         if (calls_new && unloaded[vote.before])
           wanted.push_back(sides.before.names[vote.before]);
-      if (rules && sides.after.has_body(pair.after))
-        for (Symbol callee : sides.before.callees[pair.before])
-          if (unloaded[callee])
-            wanted.push_back(sides.before.names[callee]);
+      if (!rules || !sides.after.has_body(pair.after))
+        continue;
+      for (Symbol callee : sides.before.callees[pair.before]) {
+        if (unloaded[callee])
+          wanted.push_back(sides.before.names[callee]);
+        // A helper that has gone since would hide what it called.
+        for (Symbol next : sides.before.callees[callee])
+          if (sides.before.free[callee] && unloaded[next])
+            wanted.push_back(sides.before.names[next]);
+      }
     }
     return wanted;
   }
