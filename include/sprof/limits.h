@@ -15,7 +15,7 @@ struct Limits {
   /// Bytes in one name.
   uint32_t max_name_bytes = 1U << 20;
   /// All compressed sections together may inflate to this many bytes...
-  uint64_t max_inflated_bytes = uint64_t{32} << 20;
+  uint64_t max_inflated_bytes = uint64_t{8} << 20;
   /// ...or to this many times the size of the file, whichever is more.
   uint32_t max_inflation_ratio = 100;
 };

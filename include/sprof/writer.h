@@ -28,10 +28,14 @@ struct WriteOptions {
   /// Adds the section that makes opening take constant time. LLVM skips it.
   bool index = true;
   bool symbol_list = true;
-  /// Writes the source's stored summary, if it has one, instead of computing one.
+  /// In extended binary, writes the source's stored summary, if it has one, instead of computing
+  /// one.
   bool keep_summary = false;
   /// See SummaryOptions::merge_contexts.
   bool summary_merges_contexts = true;
+  /// Text repeats a name at each mention, so a small profile can have a huge text. Past this many
+  /// bytes for one function and its batch, writing fails with ErrorCode::LimitExceeded.
+  uint64_t max_function_text_bytes = uint64_t{256} << 20;
   unsigned threads = 1;
 };
 

@@ -1,5 +1,6 @@
 #include "sprof/profile.h"
 
+#include "profile/name_importer.h"
 #include "profile/name_list.h"
 #include "profile/stored_function.h"
 #include "support/id_table.h"
@@ -95,7 +96,8 @@ FunctionIndex Profile::add(Function function) {
 }
 
 FunctionIndex Profile::add(Function function, const Names &names) {
-  impl_->builder.start_copy(function, [&](NameId id) { return impl_->names.intern(names[id]); });
+  NameImporter importer(names, impl_->names);
+  impl_->builder.start_copy(function, std::ref(importer));
   return add(impl_->builder.finish());
 }
 

@@ -226,7 +226,13 @@ private:
 
   Result<void> open_tables() {
     store_.traits.unique_suffixes = has_flag(kNames, kUniqueSuffixes);
-    store_.traits.probe_based = has_flag(kMetadata, kChecksums);
+    // LLVM ignores the flags of an empty section; only a profile with no functions keeps its kind
+    // so.
+    bool has_records = std::ranges::any_of(binary_.parts, [&](const BinaryFile::Part &part) {
+      return binary_.sections[part.section].size() != 0;
+    });
+    store_.traits.probe_based =
+        has_flag(kMetadata, kChecksums) && (find(kMetadata) != nullptr || !has_records);
     binary_.grammar.attributes = has_flag(kMetadata, kAttributes);
     binary_.metadata = find(kMetadata);
     binary_.contexts = find(kContexts);

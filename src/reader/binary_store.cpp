@@ -2,6 +2,7 @@
 // while opening. Whole-file work always makes the Directory, so it does not rest on the index.
 #include "format/layout.h"
 #include "profile/name_list.h"
+#include "profile/stored_function.h"
 #include "reader/binary_file.h"
 #include "reader/directory.h"
 #include "reader/store.h"
@@ -18,7 +19,15 @@ public:
     skip_flat_ = options.skip_flat;
     SPROF_CHECK(file_.open(input, options, *this));
     index_ = file_.index();
-    return index_ != nullptr ? Result<void>() : read_directory(options.threads);
+    if (index_ == nullptr)
+      SPROF_CHECK(read_directory(options.threads));
+    // Only the summary shows that a raw file was cut between two records.
+    if (format == Format::Binary && summary && records_decoded < summary->num_functions)
+      return file_.sections.back().error(
+          ErrorCode::Truncated, file_.sections.back().size(),
+          "expected the " + std::to_string(summary->num_functions) +
+              " functions that the summary counts; was the file cut short?");
+    return {};
   }
 
   const Names &names() const override { return file_.name_table(); }
@@ -91,6 +100,11 @@ public:
     SPROF_CHECK(add_metadata(place, from_directory, scratch.draft()));
 
     Function function = scratch.finish();
+    if (prepared_.succeeded() && !first_twins_.empty()) {
+      scratch.start_copy(*OwnedFunction(function),
+                         [&](NameId id) { return first_twins_[index_of(id)]; });
+      function = scratch.finish();
+    }
     // Names are fetched now, while there is a way to report damage.
     Result<Name> fetched = Name();
     if (!file_.name_table().scanned())
@@ -171,6 +185,9 @@ public:
         SPROF_CHECK(file_.sections[part.section].all(threads));
       if (file_.metadata != nullptr)
         SPROF_CHECK(file_.metadata->all(threads));
+      // LLVM stores a GUID twice when it merges MD5 with named profiles.
+      if (traits.md5_names && index_ == nullptr)
+        first_twins_ = file_.name_table().first_twins();
       return directory_.locate_metadata();
     });
   }
@@ -182,13 +199,10 @@ public:
       return {};
     for (const SectionBytes &section : file_.sections)
       SPROF_CHECK(section.all(threads));
-    for (const BinaryFile::Part &part : file_.parts)
-      if (const SectionBytes &records = file_.sections[part.section];
-          records.size() != 0 && (part.offsets == nullptr || !summary))
-        return records.error(ErrorCode::Malformed, 0,
-                             std::string("compilers need ") +
-                                 (summary ? "an offset table" : "a summary") +
-                                 " before these records; rewriting the profile adds one");
+    if (const char *need = unmet_need(); need != nullptr && function_count() != 0)
+      return file_.sections[file_.parts[0].section].error(
+          ErrorCode::Malformed, 0,
+          std::string("compilers need ") + need + "; rewriting the profile repairs that");
     if (file_.any_index && file_.any_index->state() == IndexView::State::Damaged)
       return file_.any_index->section().error(ErrorCode::Malformed, 0,
                                               "expected an index header that matches its checksum");
@@ -196,6 +210,33 @@ public:
   }
 
 private:
+  /// What compilers need of the file's layout that sprof can do without. Null if nothing.
+  const char *unmet_need() const {
+    if (!summary)
+      return "a summary";
+    if (std::ranges::any_of(file_.parts, [&](const BinaryFile::Part &part) {
+          return part.offsets == nullptr && file_.sections[part.section].size() != 0;
+        }))
+      return "an offset table before the records";
+    if (!directory_.listed_in_order())
+      return "the offset table in context order";
+    constexpr uint64_t kOrder[] = {format::kSummary, format::kNames, format::kContexts,
+                                   format::kRecords, format::kMetadata};
+    const uint64_t *reached = kOrder;
+    for (const Section &section : sections) {
+      bool is_part = section.type == format::kOffsets ||
+                     section.type == format::kCompositeOffsets ||
+                     section.type == format::kCompositeRecords;
+      const uint64_t *step = std::ranges::find(kOrder, is_part ? format::kRecords : section.type);
+      if (step == std::end(kOrder) || section.size == 0 ||
+          (section.type == format::kContexts && !traits.context_sensitive))
+        continue;
+      if (step < std::exchange(reached, step))
+        return "the summary, names, contexts, records and metadata in that order";
+    }
+    return nullptr;
+  }
+
   bool uses_directory() const { return index_ == nullptr || prepared_.succeeded(); }
 
   Result<void> read_directory(unsigned threads) const {
@@ -320,6 +361,7 @@ private:
   mutable Directory directory_{file_};
   Once directory_read_;
   Once prepared_;
+  mutable std::vector<NameId> first_twins_;
   mutable std::atomic<bool> skipped_blocks_ = false;
 };
 

@@ -74,6 +74,9 @@ uint32_t Directory::key_count() const {
 
 Result<void> Directory::read(bool skip_flat, unsigned threads,
                              std::atomic<uint64_t> &records_decoded) {
+  // An earlier attempt may have run out of memory.
+  entries_.clear();
+  repeats_.clear();
   // A section that is one stream takes one thread, so the two large ones are inflated side by side.
   const SectionBytes &first_records = file_.sections[file_.parts[0].section];
   if (file_.index() == nullptr && first_records.stored().size() > 1 << 18 &&
@@ -101,7 +104,8 @@ Result<void> Directory::read(bool skip_flat, unsigned threads,
   auto order = [&](const Entry &entry) {
     return std::tuple(identity(entry.key), entry.section, entry.record.offset);
   };
-  if (file_.grammar.context_keys && !std::ranges::is_sorted(entries_, {}, order))
+  listed_in_order_ = !file_.grammar.context_keys || std::ranges::is_sorted(entries_, {}, order);
+  if (!listed_in_order_)
     std::ranges::sort(entries_, {}, order);
   set_repeats_aside();
   return {};

@@ -20,6 +20,8 @@ public:
   Result<void> locate_metadata() const;
 
   uint32_t size() const { return static_cast<uint32_t>(entries_.size()); }
+  /// False if the offset table lists contexts out of order.
+  bool listed_in_order() const { return listed_in_order_; }
   /// Has the metadata only after locate_metadata().
   format::RecordPlace place(uint32_t function) const;
   /// The same for several, with their cache misses overlapping.
@@ -55,6 +57,7 @@ private:
 
   const BinaryFile &file_;
   Buffer<Entry> entries_;
+  bool listed_in_order_ = true;
   Buffer<uint64_t> context_starts_; ///< With one more, for the end of the last.
   Buffer<uint32_t> context_names_;
   Buffer<uint32_t>

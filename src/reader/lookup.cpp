@@ -17,6 +17,13 @@
 namespace sprof {
 namespace {
 
+// The canonicaliser parses a name that starts with underscores and a Z, and takes any other as C's.
+bool can_canonicalize(std::string_view name) {
+  size_t underscores = name.find_first_not_of('_');
+  return underscores == 0 || underscores == name.npos || name[underscores] != 'Z' ||
+         is_tame_itanium_symbol(name.substr(underscores - 1));
+}
+
 /// The names of a profile, grouped by what a remapping file makes equivalent.
 class Remapping {
 public:
@@ -34,13 +41,13 @@ public:
 
   void add_names(const Names &names) {
     for (uint32_t id = 0; id < names.size(); id++)
-      if (std::string_view text = names[NameId{id}].text(); is_tame_itanium_symbol(text))
+      if (std::string_view text = names[NameId{id}].text(); can_canonicalize(text))
         if (Canonicalizer::Key key = canonicalizer_.canonicalize({text.data(), text.size()}))
           by_key_.emplace(key, NameId{id});
   }
 
   void append_equivalents(std::string_view name, std::vector<NameId> &found) {
-    if (!is_tame_itanium_symbol(name))
+    if (!can_canonicalize(name))
       return;
     std::scoped_lock lock(mutex_);
     for (auto [entry, end] = by_key_.equal_range(canonicalizer_.lookup({name.data(), name.size()}));

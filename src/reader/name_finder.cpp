@@ -19,6 +19,8 @@ uint64_t hash_of(Guid guid) { return hash_number(static_cast<uint64_t>(guid)); }
 
 template <class Hash, class Equal>
 void NameFinder::Table::build(uint32_t count, Hash hash_of, Equal equal) {
+  firsts = {};
+  next.clear();
   firsts.reserve(count);
   std::vector<uint32_t> last;
   std::array<uint64_t, kBatch> hashes = {};

@@ -22,6 +22,9 @@ public:
   /// The first item with this name.
   std::optional<uint32_t> first(Name name) const { return search(name).first; }
 
+  /// Requires at least one item.
+  bool has_shared_names() const { return !search(name_of_(0)).second->next.empty(); }
+
   /// Appends all the items with this name, in order.
   template <class Id> void all(Name name, std::vector<Id> &found) const {
     auto [item, table] = search(name);

@@ -37,6 +37,7 @@ Result<void> NameSection::open(const IndexView *index) {
 
 Result<void> NameSection::scan_strings() const {
   std::string_view bytes(base_, bytes_.size());
+  starts_.clear();
   starts_.claim(count_ + 65);
   starts_.push_back(0);
   find_string_ends(bytes.substr(first_), form_ == Form::Strings ? count_ : bytes.size(), starts_);
@@ -127,6 +128,13 @@ Result<Name> NameSection::fetch(NameId id) const {
 std::optional<NameId> NameSection::find(Name name) const {
   std::optional<uint32_t> id = finder_.first(name);
   return id ? std::optional(NameId{*id}) : std::nullopt;
+}
+
+std::vector<NameId> NameSection::first_twins() const {
+  std::vector<NameId> firsts(count_ != 0 && finder_.has_shared_names() ? count_ : 0);
+  for (uint32_t id = 0; id < firsts.size(); id++)
+    firsts[id] = find(scanned_name(id)).value_or(NameId{id});
+  return firsts;
 }
 
 Result<std::vector<Guid>> NameSection::guids(unsigned threads) const {

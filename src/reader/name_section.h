@@ -47,6 +47,8 @@ public:
   /// Where a string lies in the section; for size(), where the table ends.
   uint64_t offset_of(uint32_t id) const { return starts_[id]; }
   uint64_t end() const { return end_; }
+  /// For each id, the first id with the same name. Empty if all names differ.
+  std::vector<NameId> first_twins() const;
   Result<std::vector<Guid>> guids(unsigned threads) const;
 
   bool has_text() const { return form_ == Form::Strings || form_ == Form::BareStrings; }

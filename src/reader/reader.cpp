@@ -1,6 +1,7 @@
 #include "sprof/reader.h"
 
 #include "profile/batch.h"
+#include "profile/name_importer.h"
 #include "profile/stored_function.h"
 #include "reader/store.h"
 #include "support/arena.h"
@@ -272,10 +273,10 @@ Result<Profile> Reader::extract(std::span<const FunctionIndex> functions) const 
                               }));
 
   Profile profile(traits());
-  NameMapper import = [&](NameId id) { return profile.names().intern(names()[id]); };
+  NameImporter importer(names(), profile.names());
   FunctionBuilder builder;
   for (OwnedFunction &copy : copies) {
-    builder.start_copy(*copy, import);
+    builder.start_copy(*copy, std::ref(importer));
     copy.assign(builder.finish());
   }
   profile.adopt(copies);

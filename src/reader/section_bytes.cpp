@@ -50,8 +50,9 @@ Result<void> SectionBytes::inflate_piece(uint64_t number) const {
   if (piece_ready_.data()[number] != 0)
     return {};
   SPROF_TRY(format::Piece piece, find_piece_(number));
-  std::string_view stored =
-      stream_.substr(std::min<uint64_t>(piece.stored.offset, stream_.size()), piece.stored.size);
+  // No codec expands its input this much, so a piece that claims more is cut off and fails.
+  std::string_view stored = stream_.substr(std::min<uint64_t>(piece.stored.offset, stream_.size()),
+                                           std::min(piece.stored.size, 2 * piece_bytes_ + 64));
   inflater.stored.resize(stored.size());
   file_.copy(stream_, stored, inflater.stored.data());
   Decompressor &decompressor =

@@ -93,6 +93,8 @@ public:
     for (LineSplitter lines(text); !lines.at_end() && !fault_;) {
       string_view line = trim_right(lines.next());
       string_view content = trim_left(line);
+      if (line.starts_with(format::text::kDirective) && detect_spelling(line).adds_to(spelling_))
+        fail(line, "this comment before the first function; join such files with sprof-merge");
       if (content.empty() || content[0] == '#')
         continue;
       if (content.size() == line.size())
@@ -252,12 +254,14 @@ private:
   void parse_inlinee(string_view text, Location site) {
     string_view name = text;
     std::optional<uint64_t> total = take_last_number(name);
-    if (!total)
+    // A name that starts with a digit and is no GUID is far more likely a mistyped count.
+    if (!total || (is_digit(text[0]) && !std::ranges::all_of(name, is_digit)))
       return fail(text, "a count, or an inlinee as name:total");
     if (open_.size() > options_.limits.max_inline_depth)
       return fail(text, kWithinInlineDepth, ErrorCode::LimitExceeded);
     // LLVM prints the inlinees of a context in brackets.
-    if (name.size() >= 2 && name.starts_with('[') && name.ends_with(']'))
+    if (chunk_.traits.context_sensitive && name.size() >= 2 && name.starts_with('[') &&
+        name.ends_with(']'))
       name = name.substr(1, name.size() - 2);
     open_.push_back(builder_.add_inlinee(open_.back(), site, mention(name)));
     builder_.add_total(open_.back(), *total);

@@ -16,6 +16,10 @@ struct TextSpelling {
   bool guids = false;
   bool escapes = false;
   bool unique_suffixes = false;
+
+  bool adds_to(TextSpelling other) const {
+    return (guids && !other.guids) || (escapes && !other.escapes);
+  }
 };
 
 /// Looks at the opening comments and the first function's name.

@@ -43,7 +43,7 @@ public:
     add_summary();
     SPROF_CHECK(add_names());
     SPROF_CHECK(add_functions());
-    SPROF_CHECK(add_symbols());
+    SPROF_CHECK(add_symbols(report));
     add_section(kMetadata, flag_if(parts_.checksums, kChecksums) |
                                flag_if(parts_.attributes, kAttributes)) = std::move(metadata_);
     SPROF_CHECK(compress());
@@ -155,6 +155,7 @@ private:
           place.name = plan_.rank(function.name());
           place.record.size = out.size() - begin;
           place.metadata.size = aside.size() - aside_begin;
+          return Result<void>();
         },
         [&](std::string_view out, std::string_view aside) {
           records.put(out);
@@ -181,12 +182,14 @@ private:
     return {};
   }
 
-  Result<void> add_symbols() {
+  Result<void> add_symbols(WriteReport &report) {
     std::vector<Name> symbols;
     if (options_.symbol_list) {
       SPROF_TRY(symbols, plan_.source.symbols());
     }
     if (!symbols.empty() && !symbols[0].has_text()) {
+      report.losses.emplace_back("the symbol list has MD5 names, so LLVM 23 and older refuse the "
+                                 "file unless the list is dropped (--drop-profile-symbol-list)");
       std::vector<Guid> guids = guids_of(symbols);
       std::ranges::sort(guids);
       Bytes &out = add_section(kSymbols, kMd5);

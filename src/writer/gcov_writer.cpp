@@ -94,6 +94,7 @@ Result<void> write_gcov(const Plan &plan, const ByteSink &sink, WriteReport &rep
       [&](Function function, size_t, Bytes &out, Bytes &) {
         out.put_u64(function.head());
         GcovEncoder(plan, out).put_node(function.root());
+        return Result<void>();
       },
       [&](std::string_view functions, std::string_view) { return sink(functions); }));
   return sink(encode_tail().view());

@@ -75,13 +75,40 @@ void rank_contexts(Plan &plan, std::vector<std::vector<Frame>> &keys) {
   }
 }
 
+bool has_repeated_keys(const Plan &plan) {
+  if (!plan.contexts.empty())
+    return std::ranges::adjacent_find(plan.contexts) != plan.contexts.end();
+  std::vector<uint8_t> seen(plan.names.size());
+  return std::ranges::any_of(plan.functions, [&](const Plan::Entry &entry) {
+    return std::exchange(seen[entry.key], 1) != 0;
+  });
+}
+
+// Where each task starts, and then the end. The hottest functions come first and are the largest,
+// so tasks are bounded by size as well as by count.
+std::vector<size_t> cut_into_tasks(std::span<const Plan::Entry> entries) {
+  constexpr size_t kItemsPerTask = 1 << 14;
+  std::vector<size_t> starts = {0};
+  for (size_t end = 1, items = 0; end <= entries.size(); end++) {
+    items += entries[end - 1].items;
+    if (items >= kItemsPerTask || end - starts.back() == kFunctionsPerTask ||
+        end == entries.size()) {
+      starts.push_back(end);
+      items = 0;
+    }
+  }
+  return starts;
+}
+
 } // namespace
 
 Result<Plan> Plan::make(const Source &source, const WriteOptions &options) {
   SPROF_CHECK(source.prepare(options.threads));
   Plan plan = {source, options};
   bool context_keys = source.traits().context_sensitive;
-  std::optional<Summary> stored = options.keep_summary ? source.stored_summary() : std::nullopt;
+  std::optional<Summary> stored = options.keep_summary && options.format == Format::ExtBinary
+                                      ? source.stored_summary()
+                                      : std::nullopt;
   std::optional<SummaryBuilder> summary;
   if (!stored && (options.format == Format::ExtBinary || options.format == Format::Binary))
     summary.emplace(source, SummaryOptions{options.summary_merges_contexts, options.threads});
@@ -105,8 +132,11 @@ Result<Plan> Plan::make(const Source &source, const WriteOptions &options) {
                            (fits ? " has callers, but the profile is not context-sensitive"
                                  : " has a line offset above 65535, which no format can hold")};
         function.for_each_name(use);
-        plan.functions[index_of(index)] = {function.total(), index_of(function.name()), index,
-                                           function.node_count() > 1};
+        plan.functions[index_of(index)] = {
+            function.total(), index_of(function.name()), index,
+            static_cast<uint32_t>(function.node_count() + function.all_lines().size() +
+                                  function.all_targets().size() + function.all_vtables().size()),
+            function.node_count() > 1};
         if (context_keys) {
           std::vector<Frame> &key = keys[index_of(index)];
           key.reserve(function.callers().size() + 1);
@@ -136,6 +166,7 @@ Result<Plan> Plan::make(const Source &source, const WriteOptions &options) {
   else
     for (Entry &entry : plan.functions)
       entry.key = plan.ranks[entry.key];
+  plan.has_duplicate_names |= has_repeated_keys(plan);
   auto order = [](const Entry &entry) { return std::pair(~entry.total, entry.key); };
   if (!std::ranges::is_sorted(plan.functions, {}, order))
     std::ranges::sort(plan.functions, {}, order);
@@ -149,7 +180,8 @@ Result<void> Plan::encode(std::span<const Entry> entries, const Encoder &encode,
     Bytes out;
     Bytes aside;
   };
-  size_t tasks = (entries.size() + kFunctionsPerTask - 1) / kFunctionsPerTask;
+  std::vector<size_t> starts = cut_into_tasks(entries);
+  size_t tasks = starts.size() - 1;
   std::vector<PerWorker<Worker>> workers(worker_count(tasks, options.threads));
   return parallel_ordered(
       tasks, options.threads,
@@ -157,12 +189,11 @@ Result<void> Plan::encode(std::span<const Entry> entries, const Encoder &encode,
         Worker &worker = workers[number];
         worker.out.clear();
         worker.aside.clear();
-        size_t end = std::min(entries.size(), (task + 1) * kFunctionsPerTask);
-        announce_reads(source, task * kFunctionsPerTask, end,
+        announce_reads(source, starts[task], starts[task + 1],
                        [&](size_t i) { return entries[i].index; });
-        for (size_t position = task * kFunctionsPerTask; position < end; position++) {
+        for (size_t position = starts[task]; position < starts[task + 1]; position++) {
           SPROF_TRY(Function function, source.read(entries[position].index, worker.scratch));
-          encode(function, position, worker.out, worker.aside);
+          SPROF_CHECK(encode(function, position, worker.out, worker.aside));
         }
         return {};
       },

@@ -15,6 +15,7 @@ struct Plan {
     uint64_t total = 0;
     uint32_t key = 0; ///< A position in `contexts` if keys are contexts, and otherwise in `names`.
     FunctionIndex index = {};
+    uint32_t items = 0; ///< Nodes, lines and targets.
     bool has_inlinees = false;
   };
 
@@ -38,7 +39,8 @@ struct Plan {
   std::vector<std::vector<Frame>> contexts = {};
   Summary summary = {}; ///< Only for the formats that store one.
   Contents contents = {};
-  /// Two ids in use have the same name. Nothing else can then be relied on.
+  /// Two ids in use have the same name, or two functions the same key. Nothing else can then be
+  /// relied on.
   bool has_duplicate_names = false;
 
   static Result<Plan> make(const Source &source, const WriteOptions &options);
@@ -47,7 +49,8 @@ struct Plan {
   bool has_bare_guids() const { return !names.empty() && !names[0].has_text(); }
 
   /// Appends one function's bytes. `position` is that of its entry in the span being encoded.
-  using Encoder = std::function<void(Function function, size_t position, Bytes &out, Bytes &aside)>;
+  using Encoder =
+      std::function<Result<void>(Function function, size_t position, Bytes &out, Bytes &aside)>;
   using Collector = std::function<Result<void>(std::string_view out, std::string_view aside)>;
 
   /// Encodes functions in parallel, and hands their bytes to `collect` in order. `aside` is a

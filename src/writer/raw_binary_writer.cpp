@@ -19,6 +19,7 @@ Result<void> write_raw_binary(const Plan &plan, const ByteSink &sink, WriteRepor
       plan.functions,
       [&](Function function, size_t position, Bytes &out, Bytes &) {
         encode_record(plan, {}, function, plan.functions[position].key, out);
+        return Result<void>();
       },
       [&](std::string_view records, std::string_view) { return sink(records); });
 }

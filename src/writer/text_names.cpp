@@ -48,7 +48,7 @@ bool is_unsafe(std::string_view name, size_t at, bool numbers_are_guids) {
   uint64_t number = 0;
   std::from_chars(name.data(), name.data() + digits, number);
   return number >= format::text::kSmallestEvidentGuid ||
-         (starts_with_word_of(name, kDigits) && (digits < name.size() || numbers_are_guids));
+         (digits != 0 && (digits < name.size() || numbers_are_guids));
 }
 
 bool needs_escapes(std::string_view name, bool numbers_are_guids) {

@@ -13,9 +13,17 @@ public:
   TextPrinter(const Plan &plan, const TextNames &names, Bytes &out)
       : plan_(plan), names_(names), traits_(plan.source.traits()), out_(out) {}
 
-  void print(Function function) {
+  Result<void> print(Function function) {
     // The names lie scattered, so ask for them all before waiting for any.
-    function.for_each_name([&](NameId id) { prefetch_text(names_[id]); });
+    uint64_t bytes = out_.size();
+    function.for_each_name([&](NameId id) {
+      prefetch_text(names_[id]);
+      bytes += names_[id].size();
+    });
+    if (bytes > plan_.options.max_function_text_bytes)
+      return Error{ErrorCode::LimitExceeded,
+                   "the text of " + std::string(names_[function.name()].substr(0, 200)) +
+                       " would pass max_function_text_bytes"};
     out_.put(traits_.context_sensitive ? "[" : "");
     for (const Frame &frame : function.callers()) {
       out_.put(names_[frame.name]);
@@ -31,6 +39,7 @@ public:
     print_node(function.root(), 1);
     if (plan_.options.split_layout.value_or(false) && function.node_count() == 1)
       out_.put(" !Flat\n");
+    return {};
   }
 
 private:
@@ -166,7 +175,7 @@ Result<void> write_text(const Plan &plan, const ByteSink &sink, WriteReport &rep
   return plan.encode(
       plan.functions,
       [&](Function function, size_t, Bytes &out, Bytes &) {
-        TextPrinter(plan, names, out).print(function);
+        return TextPrinter(plan, names, out).print(function);
       },
       [&](std::string_view text, std::string_view) { return sink(text); });
 }

@@ -90,6 +90,36 @@ TEST_CASE("records that compilers would miss are read, and the check says so", "
   CHECK(contains(first_error(file).what, "compilers need"));
 }
 
+TEST_CASE("the check wants sections in the order that compilers need", "[binary]") {
+  RawSection metadata = {5, flag(32), uleb({2, 77, 0})};
+  for (const std::string &file :
+       {ext_binary({empty_summary(), names(), metadata, offsets(), records()}),
+        ext_binary({empty_summary(), offsets(), records(), names()})})
+    CHECK(contains(first_error(file).what, "in that order"));
+}
+
+TEST_CASE("raw binary that is cut between records is refused", "[binary]") {
+  std::string whole = to_bytes(parse("a:9:1\nb:5:1\n"), {.format = Format::Binary});
+  for (size_t size = 1; size < whole.size(); size++)
+    CHECK(first_error(whole.substr(0, size)).code == ErrorCode::Truncated);
+}
+
+TEST_CASE("a GUID that is stored twice is one name", "[binary]") {
+  Opened file(ext_binary(
+      {empty_summary(),
+       {2, flag(32) | flag(33), uleb({3}) + fixed<uint64_t>({guid("f"), guid("g"), guid("g")})},
+       {4, 0, uleb({1, 0, 0})},
+       {32, 0, uleb({1, 0, 9, 1, 1, 0, 9, 2, 1, 4, 2, 5, 0})}}));
+  CHECK(require_ok(file->load_all())[0].all_targets()[0].count == 9);
+}
+
+TEST_CASE("text that would be huge is refused by its limit", "[writer]") {
+  CHECK(contains(
+      require_error(encode(parse(kExample), {.format = Format::Text, .max_function_text_bytes = 5}))
+          .what,
+      "max_function_text_bytes"));
+}
+
 TEST_CASE("metadata applies wherever it lies", "[binary]") {
   Opened file(ext_binary({empty_summary(),
                           names(),

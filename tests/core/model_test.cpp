@@ -89,11 +89,13 @@ TEST_CASE("look-up tries the name, then renames, then the remapping file", "[loo
   };
   CHECK(total("_Z3fool") == 0);
   TempDir dir;
-  require_ok(lookup.read_remapping_file(dir.write("map", "# widened\r\ntype\ti l\r\n")));
+  require_ok(lookup.read_remapping_file(
+      dir.write("map", "# widened\r\ntype\ti l\r\nencoding 3old 3new\n")));
   lookup.add_rename("_Z3bazl", guid_of("old"));
   lookup.add_rename("_Z3bazi", "old");
   CHECK(total("_Z3fool") == 1);
   CHECK(total("_Z3bazl") == 2);
+  CHECK(total("new") == 2);
   CHECK(total("_Z3bazi") == 3);
   CHECK(require_ok(lookup.profile_name("_Z3barl")));
   CHECK(require_ok(lookup.inlinee(require_some(require_ok(lookup.function("_Z3fool"))).root(),

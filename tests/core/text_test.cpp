@@ -53,6 +53,8 @@ TEST_CASE("bad text gets its line, column and what was expected", "[text]") {
       {"f:1:1\r\n 70000.1: 5\r\n", "in.prof:2:2: expected a line offset up to 65535"},
       {"f:1:1\n 1: 99999999999999999999\n", "in.prof:2:5: expected a count below 2^64"},
       {"f:1:1\n 1: g:1\n\t1: 1\n", "in.prof:3:1: expected indentation by spaces or by tabs"},
+      {"f:1:1\n 1: 1,000 g:4\n", "in.prof:2:5: expected a count"},
+      {"f:1:1\n# sprof: guids\n7:1:1\n", "in.prof:2:1: expected this comment before"},
       {"f:1:1\n !Hot\n", "in.prof:2:2: expected !CFGChecksum:"},
       {"\n[a:-1 @ b]:1:1\n", "in.prof:2:4: expected a line offset from 0 to 65535"},
       {"hello\n", "in.prof:1:1: not a sample profile"},

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "sprof/names.h"
+#include "support/hash.h"
+#include "support/id_table.h"
+
+#include <utility>
+#include <vector>
+
+namespace sprof {
+
+/// Interns a few of one profile's names in another's table, each once however often it is
+/// mentioned. It costs nothing for the names that are not asked for.
+class NameImporter {
+public:
+  NameImporter(const Names &from, NameTable &to) : from_(from), to_(to) {}
+
+  NameId operator()(NameId id) {
+    uint32_t at = by_old_id_.insert(hash_number(index_of(id)), static_cast<uint32_t>(ids_.size()),
+                                    [&](uint32_t other) { return ids_[other].first == id; });
+    if (at == ids_.size())
+      ids_.emplace_back(id, to_.intern(from_[id]));
+    return ids_[at].second;
+  }
+
+private:
+  const Names &from_;
+  NameTable &to_;
+  std::vector<std::pair<NameId, NameId>> ids_;
+  IdTable by_old_id_;
+};
+
+} // namespace sprof
