@@ -10,7 +10,7 @@
 
 namespace sprof::bench {
 
-template <class T> T must(Result<T> result) {
+template <class T> T must(Result<T> &&result) {
   if (!result.ok())
     throw std::runtime_error(result.error().message());
   if constexpr (!std::is_void_v<T>)

@@ -58,6 +58,7 @@ std::vector<Symbol> Candidates::of(Symbol before, const Testimony &testimony) co
   const Side &after = pairs_.sides().after;
   size_t limit = pairs_.options().limits.max_candidates;
   std::vector<Symbol> found;
+  found.reserve(testimony.votes.size());
   for (const Vote &vote : testimony.votes)
     found.push_back(vote.after);
 

@@ -72,6 +72,15 @@ Spliced splice(const Pairs &pairs, const Body &body) {
   return spliced;
 }
 
+/// Whether the call at `from` has found its like in the function itself.
+bool still_calls(const LocateInput &input, const Placement &placement, Location from) {
+  std::optional<Location> to = placement(from);
+  if (!to || input.before.calls_at(from).empty())
+    return false;
+  std::span<const CallSite> calls = input.after.calls_at(*to);
+  return calls_agree(input, from, *to) || (!calls.empty() && calls.back().callee == kIndirect);
+}
+
 struct Run {
   std::vector<Move> moves;
   bool shares_call = false;
@@ -109,6 +118,8 @@ std::vector<Transfer> follow_helpers(const Pairs &pairs, const LocateInput &inpu
   for (const Move &move : locate(joint).moves) {
     // The entry stays with its function.
     if (move.from == input.before.lines[0].location || !after.body.has(move.to))
+      continue;
+    if (still_calls(input, placement, move.from))
       continue;
     if (const Spliced::Origin &to = after.origin(move.to); to.call) {
       runs[to.call].moves.push_back({move.from, to.location});

@@ -29,7 +29,8 @@ constexpr float kMaxShape = 4;
 constexpr float kSizeMisfit = 1;
 constexpr float kSampledBodyScore = 4.5F;
 
-// If functions that are only declared have this share of the samples, much is not described.
+// If functions that are only declared, and what they call, have this share of the samples, much is
+// not described.
 constexpr double kMaxUndescribedShare = 0.05;
 // Sums of weights are integers, so that the order of their terms cannot matter.
 constexpr int kFullWeight = 60;
@@ -71,18 +72,20 @@ std::vector<bool> find_elsewhere(const Sides &sides) {
       stack.push_back(old);
     }
   }
-  bool part = sides.coverage == Coverage::Part || undescribed > all * kMaxUndescribedShare;
-  std::vector<bool> elsewhere(sides.before.size(), part);
+  std::vector<bool> elsewhere(sides.before.size());
   while (!stack.empty()) {
     Symbol caller = stack.back();
     stack.pop_back();
     for (Symbol callee : sides.before.callees[caller]) {
       if (sides.namesake[callee] == kNoSymbol && !elsewhere[callee]) {
         elsewhere[callee] = true;
+        undescribed += double(sides.before.bodies[callee].samples());
         stack.push_back(callee);
       }
     }
   }
+  if (sides.coverage == Coverage::Part || undescribed > all * kMaxUndescribedShare)
+    elsewhere.assign(elsewhere.size(), true);
   return elsewhere;
 }
 

@@ -37,8 +37,14 @@ struct Placement {
 
 Placement locate(const LocateInput &input);
 
+/// Whether the function is fresh, or beyond repair, as far as can be told without aligning it.
+bool is_plainly_fresh(const LocateInput &input);
+
+/// A function's prologue has offset 0 in a binary, though no instruction may have it in IR.
+bool is_unseen_prologue(Location location, const LocateInput &in);
+
 /// Whether some old callee at `from` is called at `to` today.
-bool calls_agree(const LocateInput &input, Location from, Location to);
+bool calls_agree(const LocateInput &in, Location from, Location to);
 
 /// The destination of `from` among sorted moves.
 std::optional<Location> destination(std::span<const Move> moves, Location from);

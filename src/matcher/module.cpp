@@ -162,7 +162,7 @@ private:
   Result<void> load_similar_names(const Sides &sides) {
     Words words;
     NameRules rules(words);
-    std::unordered_multimap<uint64_t, NameForm> forms;
+    std::unordered_multimap<Word, std::pair<Symbol, NameForm>> forms;
     // The last two identifiers of each new name: a cheap test before a record's name is demangled.
     std::unordered_map<std::string_view, std::vector<std::string_view>> endings;
     for (Symbol after = 0; after < sides.after.size(); after++) {
@@ -178,14 +178,15 @@ private:
         continue;
       endings[spelt.back()].push_back(spelt[spelt.size() - std::min<size_t>(2, spelt.size())]);
       NameForm form = rules.form_of(tree, Age::New);
-      forms.emplace(form.base, std::move(form));
+      Word base = form.base;
+      forms.emplace(base, std::pair(after, std::move(form)));
     }
     if (forms.empty() || reader_.traits().md5_names)
       return {};
     for (auto &[last, scopes] : endings)
       sort_unique(scopes);
 
-    std::unordered_map<const NameForm *, std::vector<std::pair<float, Name>>> similar;
+    std::unordered_map<Symbol, std::vector<std::pair<float, Name>>> similar;
     SPROF_CHECK(reader_.prepare(options_.threads)); // Or each name would be a read of its own.
     // Contexts can outnumber names, and any name in them may have one of its own.
     bool all_names = reader_.traits().context_sensitive;
@@ -208,12 +209,13 @@ private:
       NameForm form = rules.form_of(parse_name(spell(name.text()), words), Age::Old);
       auto [begin, end] = forms.equal_range(form.base);
       for (; begin != end; ++begin)
-        if (NameLikeness likeness = compare(form, begin->second); worth_loading(likeness))
-          similar[&begin->second].emplace_back(float(likeness.level) + likeness.features, name);
+        if (NameLikeness likeness = compare(form, begin->second.second); worth_loading(likeness))
+          similar[begin->second.first].emplace_back(float(likeness.level) + likeness.features,
+                                                    name);
     }
 
     std::vector<Name> wanted;
-    for (const auto &[form, names] : similar) {
+    for (const auto &[after, names] : similar) {
       float best = std::ranges::max(names, {}, [](auto entry) { return entry.first; }).first;
       size_t size = wanted.size();
       for (auto [likeness, name] : names)
