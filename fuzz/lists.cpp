@@ -42,6 +42,10 @@ void run(std::string_view input) {
   std::string path = as_file(input);
   Lookup lookup(reader);
   (void)lookup.read_remapping_file(path);
+  // The seed's remapping file makes these the profile's _Z5parsei and _ZN2v14nextEv.
+  must(lookup.function("_Z5parsel"));
+  if (std::optional<Function> caller = must(lookup.function("main")))
+    must(lookup.inlinee(caller->root(), {3, 0}, "_ZN2v24nextEv"));
   (void)read_input_list(path);
 
   if (Result<std::vector<ListLine>> lines = parse_list(input)) {
