@@ -154,7 +154,8 @@ private:
       std::optional<llvm::PseudoProbe> probe = llvm::extractProbe(instruction);
       return probe ? std::optional(Location{probe->Id}) : std::nullopt;
     }
-    // An intrinsic that becomes code, such as memcpy, has samples that help to align its neighbours.
+    // An intrinsic that becomes code, such as memcpy, has samples that help to align its
+    // neighbours.
     const auto *intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
     if (!instruction.getDebugLoc() || llvm::isa<llvm::PHINode>(instruction) ||
         (intrinsic && intrinsic->isAssumeLikeIntrinsic()))
