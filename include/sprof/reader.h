@@ -121,7 +121,8 @@ public:
   /// Decodes no function.
   Result<bool> in_symbol_list(Name name) const;
 
-  /// Decodes and verifies everything, the index included, and keeps nothing.
+  /// Decodes and verifies everything, and keeps nothing. That includes the index, unless
+  /// ReadOptions::skip_flat hides part of what it describes.
   Result<void> check(unsigned threads = 1) const;
 
   /// How many records have been decoded since opening, by any member.

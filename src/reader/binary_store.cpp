@@ -47,6 +47,10 @@ public:
     std::vector<Guid> guids(wanted.size());
     if (index_ != nullptr || traits.md5_names)
       hash_names(wanted, guids.data());
+    if (index_ == nullptr && traits.md5_names) {
+      directory_.find(guids, found);
+      return {};
+    }
     for (size_t i = 0; i < wanted.size(); i++) {
       Name name = traits.md5_names ? Name(guids[i]) : wanted[i];
       if (index_ == nullptr)

@@ -2,6 +2,8 @@
 
 #include "support/parallel.h"
 
+#include <bitset>
+
 namespace sprof {
 namespace {
 
@@ -64,6 +66,26 @@ void Directory::find(Name name, std::vector<FunctionIndex> &found) const {
   for (uint32_t chain : chains)
     for (uint32_t function = first_with_name_[chain]; function != size();
          function = next_with_name_[function])
+      found.push_back(FunctionIndex{function});
+}
+
+void Directory::find(std::span<const Guid> guids, std::vector<FunctionIndex> &found) const {
+  if (searched_.exchange(true)) {
+    for (Guid guid : guids)
+      find(guid, found);
+    return;
+  }
+  std::vector<Guid> wanted(guids.begin(), guids.end());
+  std::ranges::sort(wanted);
+  constexpr size_t kFilterBits = 1 << 17;
+  std::bitset<kFilterBits> filter;
+  for (Guid guid : wanted)
+    filter[static_cast<uint64_t>(guid) % kFilterBits] = true;
+  const NameSection &names = file_.name_table();
+  for (uint32_t function = 0; function < size(); function++)
+    if (Guid guid = names[NameId{name_of(entries_[function])}].guid();
+        filter[static_cast<uint64_t>(guid) % kFilterBits] &&
+        std::ranges::binary_search(wanted, guid))
       found.push_back(FunctionIndex{function});
 }
 

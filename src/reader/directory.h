@@ -29,6 +29,10 @@ public:
   /// The further records of a key that is stored more than once, which is rare.
   std::vector<format::RecordPlace> repeats(uint32_t function) const;
 
+  /// Appends the functions with any of these names, in a file of GUIDs. Most readers make one
+  /// request,
+  /// for which one pass over the functions is cheaper than making a table of them.
+  void find(std::span<const Guid> guids, std::vector<FunctionIndex> &found) const;
   /// Appends the functions whose own name this is.
   void find(Name name, std::vector<FunctionIndex> &found) const;
 
@@ -65,6 +69,7 @@ private:
   std::multimap<uint32_t, Entry> repeats_; ///< By identity.
   /// Over all functions or, where many contexts share a name, over the first with each name.
   NameFinder finder_;
+  mutable std::atomic<bool> searched_ = false;
   Once names_chained_;
   mutable Buffer<uint32_t> first_with_name_;
   mutable Buffer<uint32_t> next_with_name_; ///< By function; size() ends a chain.

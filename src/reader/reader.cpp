@@ -59,14 +59,9 @@ struct Reader::Impl {
                  "there is no function number " + std::to_string(index_of(index)), file.name()};
   }
 
-  /// Inflating, or fetching names one by one from a large file, makes even a few loads worth
-  /// sharing
-  /// among threads.
+  /// Inflating makes even a few loads worth sharing among threads.
   size_t loads_per_task() const {
-    return store->traits.compression != Compression::None ||
-                   (store->indexed() && file.prefers_copies(file.bytes()))
-               ? 16
-               : 8 * kFunctionsPerTask;
+    return store->traits.compression != Compression::None ? 4 : 8 * kFunctionsPerTask;
   }
 
   Result<std::vector<Function>> load_each(std::span<const FunctionIndex> indexes,

@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr int kDeflateLevel = 6;
+constexpr int kDeflateLevel = 7;
 constexpr int kZstdLevel = 6;
 constexpr std::string_view kZstdMagic = "\x28\xB5\x2F\xFD";
 constexpr std::string_view kEmptyFinalBlock = "\x03\x00"sv;
