@@ -63,6 +63,7 @@ constexpr std::array kDropped = {"-S",
                                  "-ffat-lto-objects"};
 constexpr std::array kDroppedPrefixes = {"-M",
                                          "-Wp,-M",
+                                         "-mllvm=",
                                          "--output=",
                                          "-save-temps",
                                          "--save-temps",

@@ -33,9 +33,11 @@ std::string first_error(llvm::StringRef messages, int status) {
   for (llvm::StringRef line : llvm::split(messages, '\n'))
     if (line.contains("error: "))
       return line.trim().str();
-  return WIFSIGNALED(status)
-             ? "the compiler was killed by signal " + std::to_string(WTERMSIG(status))
-             : "the compiler exited with " + std::to_string(WEXITSTATUS(status));
+  if (WIFSIGNALED(status))
+    return "the compiler was killed by signal " + std::to_string(WTERMSIG(status));
+  llvm::StringRef first = messages.ltrim().split('\n').first.rtrim();
+  return first.empty() ? "the compiler exited with " + std::to_string(WEXITSTATUS(status))
+                       : first.str();
 }
 
 } // namespace

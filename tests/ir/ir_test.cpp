@@ -162,6 +162,7 @@ TEST_CASE("a build's commands give its IR and leave it untouched", "[ir]") {
       std::string(GENERATE("ccache clang-22", "gcc")) +
       " @flags.rsp -Werror -c -fprofile-sample-use=unwritten.prof -fpass-plugin=absent.so -mllvm "
       "-sprof-match -Xclang -include-pch -Xclang first.h.pch -Xclang -include -Xclang first.h "
+      "-mllvm=-sprof-match -Xclang -mllvm -Xclang -sprof-match "
       "-save-temps -ftime-trace -gsplit-dwarf '-DQUOTED=a; touch b' " +
       shop.clang().back());
   std::set<fs::path> before = listing(build);
@@ -201,6 +202,8 @@ TEST_CASE("a build that cannot be used is an error that says why", "[ir]") {
   CHECK(contains(error(), "commands[0].file"));
   shop.write_commands("no-such-compiler -c");
   CHECK(contains(error(), "cannot run no-such-compiler"));
+  shop.write_commands("sh " + shop.dir.write("cc.sh", "echo out of licences >&2; exit 1\n"));
+  CHECK(contains(error(), "out of licences"));
   shop.write_commands("clang-22 -fpseudo-probe-for-profiling -c");
   CHECK(contains(error(), "-fpseudo-probe-for-profiling"));
 }
