@@ -5,7 +5,7 @@
 #     which survive optimisation and source edits better than line numbers do.
 #
 #   sprof_use_profile(<target> {PROFILE <file> | RECORDINGS <folder>} [MATCH] [PROBES] [NO_PLUGIN])
-#     Optimises <target> with a profile, or with the sum of all the files in a folder, and rebuilds
+#     Optimises <target> with a profile, or with the sum of all the files below a folder, and rebuilds
 #     it when they change. MATCH repairs a stale profile inside clang. PROBES is needed only for a
 #     probe-based profile that does not exist yet when CMake runs.
 #
@@ -122,7 +122,8 @@ endfunction()
 function(_sprof_add_plugin target match)
   _sprof_compile_options(${target} "-fpass-plugin=${SPROF_PLUGIN}")
   if(match)
-    _sprof_compile_options(${target} -mllvm=-sprof-match)
+    # Plain -mllvm would reach the assembler too, which has no plugin, as under -save-temps.
+    _sprof_compile_options(${target} "SHELL:-Xclang -mllvm -Xclang -sprof-match")
   endif()
   _sprof_check_linker(${target})
   if(lld_fits)
@@ -142,7 +143,10 @@ function(sprof_use_profile target)
   endif()
   get_filename_component(inputs "${arg_PROFILE}${arg_RECORDINGS}" ABSOLUTE)
   if(arg_RECORDINGS)
-    file(GLOB inputs CONFIGURE_DEPENDS LIST_DIRECTORIES false "${inputs}/[!.]*")
+    set(folder "${inputs}")
+    file(GLOB_RECURSE inputs RELATIVE "${folder}" CONFIGURE_DEPENDS "${folder}/[!.]*")
+    list(FILTER inputs EXCLUDE REGEX "(^|/)\\.")
+    list(TRANSFORM inputs PREPEND "${folder}/")
   endif()
   if(NOT inputs)
     message(FATAL_ERROR "sprof: there are no recordings in ${arg_RECORDINGS}")

@@ -275,7 +275,9 @@ TEST_CASE("the CMake helper builds its example, and again when the recordings ch
   CHECK(run_ok({dir / "build/collatz", "1000"}) == "871 takes 178 steps\n");
   CHECK(contains(rebuild(), "no work to do"));
 
-  dir.write("source/recordings/another.prof", "main:10:1\n 1: 10\n");
+  std::filesystem::create_directories(dir / "source/recordings/host/.partial");
+  dir.write("source/recordings/host/.partial/damaged.prof", "not a profile");
+  dir.write("source/recordings/host/another.prof", "main:10:1\n 1: 10\n");
   commands = rebuild();
   CHECK(contains(commands, "collatz.dir/collatz.c.o -c"));
   CHECK_FALSE(contains(commands, "collatz-to-record.dir"));
