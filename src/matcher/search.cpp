@@ -234,9 +234,11 @@ private:
           continue;
         Verdict verdict = judge_.judge(vote.before, testimony, vote.after);
         const Evidence &evidence = verdict.evidence;
+        bool call_was_edited = testimony.caller_changed ||
+                               (evidence.position && sides_.namesake[vote.before] == kNoSymbol);
         if (!verdict.veto && verdict.score >= kSecondMatchScore &&
-            ((evidence.callees && testimony.caller_changed) || evidence.shape ||
-             evidence.checksum || evidence.rule))
+            ((evidence.callees && call_was_edited) || evidence.shape || evidence.checksum ||
+             evidence.rule))
           found[i].push_back(verdict);
       }
       std::ranges::sort(found[i], [&](const Verdict &a, const Verdict &b) { return better(a, b); });

@@ -156,6 +156,14 @@ TEST_CASE("suffixes stay with their owners", "[matcher]") {
             .empty());
 }
 
+TEST_CASE("twins that each took over a call of a vanished function share it", "[matcher]") {
+  std::string twin = ":0:0\n 0: 0\n 1: 0\n 2: 0\n 2.1: 0\n 2.2: 0\n 3: 0 ext:0\n 4: 0 ext2:0\n";
+  CHECK(renames("ca:75:75\n 1: 75 w:75\ncb:25:25\n 1: 25 w:25\n"
+                "w:20200:100\n 1: 100\n 2: 10000\n 3: 10000 ext:10000\n 4: 100 ext2:100\n",
+                "ca:0:0\n 1: 0 wa:0\ncb:0:0\n 1: 0 wb:0\nwa" + twin + "wb" + twin) ==
+        Renames{"w wa", "w wb"});
+}
+
 TEST_CASE("reviewed pairs are settled or forbidden", "[matcher]") {
   CHECK(renames(kOld, kRenamed, Coverage::Whole, {require_ok(parse_renames("! bake roast"))})
             .empty());
