@@ -129,9 +129,14 @@ struct SPROF_EXPORT SampleAccount {
   uint64_t moved = 0;    ///< Under the same name at another location.
   uint64_t renamed = 0;  ///< Placed under another name.
   uint64_t unplaced = 0; ///< Their function or their location is gone.
+  /// The part of `fresh` whose function the program does not describe, so that nothing checked it.
+  uint64_t elsewhere = 0;
 
+  /// The sum of fresh, moved, renamed and unplaced.
   uint64_t total() const;
-  /// The share that is not fresh, from 0 to 100; 0 if there are no samples.
+  /// The total without what lives elsewhere.
+  uint64_t compared() const;
+  /// The share of compared() that is not fresh, from 0 to 100; 0 if nothing was compared.
   double stale_percent() const;
 };
 

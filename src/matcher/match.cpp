@@ -27,9 +27,14 @@ uint64_t SampleAccount::total() const {
   return saturating_add(saturating_add(fresh, moved), saturating_add(renamed, unplaced));
 }
 
+uint64_t SampleAccount::compared() const {
+  return saturating_add(saturating_add(fresh - elsewhere, moved),
+                        saturating_add(renamed, unplaced));
+}
+
 double SampleAccount::stale_percent() const {
   double stale = double(moved) + double(renamed) + double(unplaced);
-  return stale == 0 ? 0 : 100 * stale / (stale + double(fresh));
+  return stale == 0 ? 0 : 100 * stale / (stale + double(fresh - elsewhere));
 }
 
 RenameList Match::rename_list() const {

@@ -198,6 +198,8 @@ private:
                            : *to != line.location ? account.moved
                                                   : account.fresh;
         column = saturating_add(column, count);
+        if (&column == &account.fresh && !sides_.after.has_body(pair.after))
+          account.elsewhere = saturating_add(account.elsewhere, count);
         samples = saturating_add(samples, count);
       }
       if (pair.renamed)
@@ -245,9 +247,12 @@ private:
     for (Symbol before = 0; before < sides_.before.size(); before++)
       if (auto stem = stems_.find(sides_.before.names[before].text()); stem != stems_.end())
         stem->second.before = before;
-    for (Name name : sides_.after.names)
-      if (auto stem = stems_.find(name.text()); stem != stems_.end())
+    for (Symbol after = 0; after < sides_.after.size(); after++) {
+      if (auto stem = stems_.find(sides_.after.names[after].text()); stem != stems_.end()) {
         stem->second.exists = true;
+        stem->second.described |= sides_.after.has_body(after);
+      }
+    }
   }
 
   void add_unmatched(Symbol before) {
@@ -258,9 +263,15 @@ private:
       found_.account.renamed = saturating_add(found_.account.renamed, samples);
     else if ((stem != stems_.end() && stem->second.exists) ||
              (judge_.may_live_elsewhere(before) && !sides_.sampled && !call_is_gone(before)))
-      found_.account.fresh = saturating_add(found_.account.fresh, samples);
+      add_fresh(samples, stem == stems_.end() || !stem->second.described);
     else
       add_loss(before, samples, true);
+  }
+
+  void add_fresh(uint64_t samples, bool elsewhere) {
+    found_.account.fresh = saturating_add(found_.account.fresh, samples);
+    if (elsewhere)
+      found_.account.elsewhere = saturating_add(found_.account.elsewhere, samples);
   }
 
   /// Whether every call of an old function was in code that has changed and no longer makes it.
@@ -317,6 +328,7 @@ private:
   struct Stem {
     Symbol before = kNoSymbol;
     bool exists = false;
+    bool described = false;
   };
 
   const Pairs &pairs_;

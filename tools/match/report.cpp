@@ -53,7 +53,11 @@ std::string account_text(const Match &found, const Palette &palette) {
     double share = share_of(samples, found);
     table.add({fate.name, grouped(samples), percent(share), bar(share), fate.meaning});
   }
-  return table.render(palette);
+  std::string text = table.render(palette);
+  if (found.account.elsewhere != 0)
+    text += "  The fresh include " + counted(found.account.elsewhere, "sample") +
+            " of functions that live elsewhere, which could not be compared.\n";
+  return text;
 }
 
 std::string rules_text(const Match &found, size_t top, const Palette &palette) {
@@ -141,7 +145,7 @@ std::string text_report(const Comparison &compared, const Match &found, size_t t
       "{0} against {1}{2}: {3} of {4} stale\n",
       palette.paint(Style::Bold, printable(compared.profile)), printable(compared.program),
       compared.coverage == Coverage::Part ? " (part of a program)" : "",
-      percent(found.account.stale_percent() / 100), counted(found.account.total(), "sample"));
+      percent(found.account.stale_percent() / 100), counted(found.account.compared(), "sample"));
   text += account_text(found, palette) + rules_text(found, top, palette) +
           renames_text(found, top, palette) + losses_text(found, top, palette);
   for (const Explanation &explanation : found.explanations) {
@@ -162,6 +166,7 @@ std::string json_report(const Comparison &compared, const Match &found, size_t t
       for (const Fate &fate : kFates)
         json.attribute(fate.name, found.account.*fate.samples);
     });
+    json.attribute("samples_elsewhere", found.account.elsewhere);
     findings_json(json, found, top);
     json_list(json, "failed_sources", compared.failures, [&](const Error &failure) {
       json.attribute("file", json_text(failure.file));
