@@ -85,6 +85,60 @@ TEST_CASE("renames are written for review and read back", "[sprof-match]") {
   CHECK(contains(with("price\n").err, "list:1"));
 }
 
+TEST_CASE("a mistyped name in a reviewed list is reported", "[sprof-match]") {
+  Upgrade upgrade;
+  auto with = [&](std::string_view list, const Words &flags = {}) {
+    return upgrade.match(Words{"--use-renames", upgrade.today.dir.write("list", list)} + flags);
+  };
+  Run typo = with("price qoute\n");
+  CHECK(typo.status == 1);
+  CHECK(contains(typo.err, "the program has no function 'qoute'"));
+  CHECK(with("price qoute\n", {"--coverage", "part"}).status == 0);
+  Run ignored = with("pirce quote\n");
+  CHECK(ignored.status == 0);
+  CHECK(contains(ignored.err, "the profile has no function 'pirce'"));
+}
+
+TEST_CASE("samples that live elsewhere do not help to pass --max-stale", "[sprof-match]") {
+  Upgrade upgrade;
+  auto against_part = [&](const std::string &profile) {
+    return run({"sprof-match", upgrade.today.dir.write("p.txt", profile), upgrade.ir[0],
+                "--coverage", "part", "--max-stale", "5", "--json"});
+  };
+  std::string unrelated = "zzz:900000000:9\n 0: 900000000\n";
+  CHECK(contains(against_part(unrelated).out, "\"samples_elsewhere\": 900000000"));
+  for (const std::string &profile : {unrelated, std::string("weigh:9:9\n 1: 9\n"), std::string()})
+    CHECK(contains(against_part(profile).err, "nothing to compare"));
+  CHECK(contains(against_part(text_of_file(upgrade.old) + unrelated).err, "allows 5.00%"));
+}
+
+TEST_CASE("no result replaces an input, but for a whole repair", "[sprof-match]") {
+  Upgrade upgrade;
+  std::string before = read_file(upgrade.old) + read_file(upgrade.ir[0]);
+  for (const Words &flags : std::vector<Words>{{"--report", upgrade.old},
+                                               {"--renames", upgrade.old},
+                                               {"--report", upgrade.ir[0]},
+                                               {"-o", upgrade.ir[0]},
+                                               {"--slice", "-o", upgrade.old}})
+    CHECK(contains(upgrade.match(flags).err, "would replace the input"));
+  CHECK(before == read_file(upgrade.old) + read_file(upgrade.ir[0]));
+}
+
+TEST_CASE("a repair is in a form that compilers read, or says so", "[sprof-match]") {
+  Upgrade upgrade;
+  auto repair_in_place = [&](const Words &flags) {
+    return upgrade.match(Words{"-o", upgrade.old} + flags).err;
+  };
+  auto codec = [&] { return require_ok(Reader::open(upgrade.old)).traits().compression; };
+  repair_in_place({"--compress", "zstd"});
+  CHECK(codec() == Compression::Zstd);
+  repair_in_place({});
+  CHECK(codec() == Compression::Zlib);
+  repair_in_place({"--format", "gcov"});
+  CHECK_FALSE(contains(repair_in_place({"--format", "gcov"}), "GCC needs"));
+  CHECK(contains(repair_in_place({}), "GCC needs --format gcov"));
+}
+
 TEST_CASE("a slice holds one module's records and the whole profile's summary", "[sprof-match]") {
   Upgrade upgrade;
   Reader whole = require_ok(Reader::open(upgrade.old));

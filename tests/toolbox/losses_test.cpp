@@ -282,6 +282,21 @@ TEST_CASE_METHOD(Files, "two names with one hash stay two functions") {
   check_refused({"sprof-merge", both, "--use-md5", "-o", save("")}, "one hash");
 }
 
+TEST_CASE_METHOD(Files, "a gcov input that becomes extended binary by default gets a note") {
+  std::string gcov = save(kCalls);
+  run_ok({"sprof-merge", gcov, "--format", "gcov", "-o", gcov});
+  Words merge = {"sprof-merge", gcov, "-o", "-"};
+  CHECK(contains(run(merge).err, "GCC needs --format gcov"));
+  CHECK(contains(run(merge + Words{gcov}).err, "GCC needs --format gcov"));
+  CHECK(run(merge + Words{"--extbinary"}).err.empty());
+}
+
+TEST_CASE_METHOD(Files, "--json is short for --format json") {
+  std::string file = save(kCalls);
+  for (const Words &tool : {Words{"sprof-dump", file}, Words{"sprof-diff", file, file}})
+    CHECK(run_ok(tool + Words{"--json"}) == run_ok(tool + Words{"--format", "json"}));
+}
+
 TEST_CASE_METHOD(Files, "a profile without a symbol list shows an empty one") {
   CHECK(contains(run_ok({"sprof-dump", save(kCalls), "--format", "json"}), "\"symbols\": 0"));
 }

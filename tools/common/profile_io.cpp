@@ -35,6 +35,13 @@ WriteOptions OutputFlags::write_options() const {
   return options;
 }
 
+bool OutputFlags::note_if_leaving_gcov(const std::string &path, const Reader &input) const {
+  if (input.format() != Format::Gcov || given(format_) || given(format_flag_))
+    return false;
+  note(path + " is gcov, and the output is extended binary; GCC needs --format gcov");
+  return true;
+}
+
 Result<Reader> open_profile(const std::string &path, ReadOptions options) {
   options.threads = threads();
   SPROF_TRY(Reader reader, Reader::open(path, options));
@@ -52,9 +59,9 @@ void warn_of_skipped(const std::string &path, const Reader &reader) {
     warn((llvm::Twine(path) + ": " + sentence).str());
 }
 
-Result<void> refuse_to_overwrite(const std::string &profile, const std::string &report) {
-  if (same_file(profile, report))
-    return usage_error("the output would replace the profile " + profile);
+Result<void> refuse_to_overwrite(const std::string &input, const std::string &output) {
+  if (same_file(input, output))
+    return usage_error("the output would replace the input " + input);
   return {};
 }
 

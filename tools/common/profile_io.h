@@ -13,7 +13,7 @@ namespace sprof::tool {
 /// Describes OutputFlags. Append it to the tool's help.
 inline constexpr std::string_view kOutputHelp = R"(
 Output (what is not given stays as in the input):
-  -o FILE                   Replaced whole or not at all; it may also be an input
+  -o FILE                   Replaced whole or not at all; it may be the profile to update
   --format FORMAT           extbinary (default), text, binary or gcov
   --compress CODEC          none, zlib or zstd. No LLVM reads zstd: use it only for storage
   --use-md5[=false]         Store names as MD5 hashes
@@ -30,6 +30,9 @@ public:
   /// Empty if -o was not given.
   const std::string &path() const { return path_; }
   WriteOptions write_options() const;
+  /// Notes that a gcov input becomes extended binary, if no format was given. Returns whether it
+  /// did.
+  bool note_if_leaving_gcov(const std::string &path, const Reader &input) const;
 
 private:
   cl::opt<std::string> path_{"output", cl::ZeroOrMore};
@@ -52,8 +55,8 @@ void warn_if_empty(const std::string &path, const Reader &reader);
 /// Warns of what the file holds that `reader` passed over. Call it after reading.
 void warn_of_skipped(const std::string &path, const Reader &reader);
 
-/// An error if a report would be written over the profile that it is about.
-Result<void> refuse_to_overwrite(const std::string &profile, const std::string &report);
+/// An error if `output` would be written over `input`.
+Result<void> refuse_to_overwrite(const std::string &input, const std::string &output);
 
 /// Writes the profile, and warns of whatever the format cannot hold.
 Result<void> save_profile(const Source &source, const std::string &path,

@@ -26,7 +26,7 @@ Options:
   --flatten                 First flatten both, so that changes in inlining do not count
   --min-similarity PERCENT  Exit with 1 if the similarity is lower
   --function TEXT           List only functions whose name or context has TEXT in it
-  --format FORMAT           report (default) or json
+  --format FORMAT           report (default) or json; --json is short for that
   --top N                   Rows in each list (default 10; 0 for all)
   --no-demangle             Print symbols as they are
   -o FILE                   Write here instead of to standard output
@@ -45,6 +45,7 @@ struct Flags {
   cl::opt<DiffFormat> format{"format", cl::init(DiffFormat::Report),
                              cl::values(clEnumValN(DiffFormat::Report, "report", ""),
                                         clEnumValN(DiffFormat::Json, "json", ""))};
+  cl::opt<bool> json{"json"};
   cl::opt<unsigned> top{"top", cl::init(10)};
   cl::opt<bool> no_demangle{"no-demangle"};
   cl::opt<std::string> output{"output", cl::init("-")};
@@ -191,7 +192,7 @@ Result<void> run(const Flags &flags) {
   for (const std::string &profile : flags.profiles)
     SPROF_CHECK(refuse_to_overwrite(profile, flags.output));
   SPROF_TRY(Comparison comparison, compare_files(flags));
-  auto render = flags.format == DiffFormat::Json ? render_json : render_report;
+  auto render = flags.json || flags.format == DiffFormat::Json ? render_json : render_report;
   SPROF_CHECK(write_file(flags.output.getValue(), render(flags, comparison)));
   // Rounding in a long sum must not fail a figure that is exactly on the threshold.
   if (comparison.similarity + 1e-12 < least)

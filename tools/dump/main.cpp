@@ -32,6 +32,7 @@ Views, which can be combined. A NAME is mangled, demangled or a GUID:
 
 Options:
   --format FORMAT           report (default) or json for any view; text or folded for records
+  --json                    Short for --format json
   --top N                   Rows in each list (default 10; 0 for all)
   --by own|total            Rank a function by its own lines (default), or with its inlinees
   --dominant PERCENT        The share that makes a target dominant (default 80)
@@ -61,6 +62,7 @@ struct Flags {
                                         clEnumValN(DumpFormat::Json, "json", ""),
                                         clEnumValN(DumpFormat::Text, "text", ""),
                                         clEnumValN(DumpFormat::Folded, "folded", ""))};
+  cl::opt<bool> json{"json"};
   cl::opt<unsigned> top{"top", cl::init(10)};
   cl::opt<Rank> by{
       "by", cl::init(Rank::Own),
@@ -258,6 +260,8 @@ Result<void> run(const Flags &flags) {
   DumpFormat format = given(flags.format)
                           .value_or(given(flags.functions_from) && !reports ? DumpFormat::Text
                                                                             : DumpFormat::Report);
+  if (flags.json)
+    format = DumpFormat::Json;
   if (reports && (format == DumpFormat::Text || format == DumpFormat::Folded))
     return usage_error("the text and folded formats hold only records; other views are in "
                        "--format report and json");

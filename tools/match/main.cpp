@@ -35,7 +35,7 @@ Report (on standard output, or on standard error if another result goes there):
   --json                    As JSON
   --top N                   Rules, renames and losses to list (default: 10; in JSON, all)
   --explain NAME            Say why a function was or was not matched; may be repeated
-  --max-stale PERCENT       Fail if more of the samples than this are not fresh
+  --max-stale PERCENT       Fail if more of the compared samples are not fresh, or there are none
 
 Slices:
   --slice                   Read and write only the records that NEW needs
@@ -85,6 +85,85 @@ Result<void> check_usage(const Flags &flags) {
   return {};
 }
 
+// Only a whole repair may replace PROFILE: a slice would lose the rest of it.
+Result<void> protect_inputs(const Flags &flags) {
+  std::vector<std::string> inputs(flags.paths.begin(), flags.paths.end());
+  inputs.push_back(flags.use_renames);
+  for (const std::string &build : flags.builds)
+    inputs.insert(inputs.end(), {build, build + "/compile_commands.json"});
+  for (const std::string &input : inputs) {
+    SPROF_CHECK(refuse_to_overwrite(input, flags.report));
+    SPROF_CHECK(refuse_to_overwrite(input, flags.renames));
+    if (flags.slice || &input != &inputs.front())
+      SPROF_CHECK(refuse_to_overwrite(input, flags.output.path()));
+  }
+  return {};
+}
+
+Name listed_name(llvm::StringRef text) {
+  uint64_t guid = 0;
+  return text.getAsInteger(10, guid) ? Name(std::string_view(text)) : Name(Guid{guid});
+}
+
+/// Today's names, with every spelling that a profile may use for them.
+NameTable spellings_of(const Program &program) {
+  NameTable spellings;
+  for (uint32_t id = 0; id < program.names.size(); id++) {
+    Name name = program.names[NameId{id}];
+    spellings.intern(name);
+    if (name.text().find('.') == std::string_view::npos)
+      continue;
+    for (SuffixPolicy policy : {SuffixPolicy::Selected, SuffixPolicy::All})
+      for (bool unique_suffixes : {false, true})
+        spellings.intern(canonical_name(name.text(), policy, unique_suffixes));
+  }
+  return spellings;
+}
+
+bool has_new_name(const NameTable &today, const NamePair &pair) {
+  if (pair.new_name == pair.old_name || today.find(listed_name(pair.new_name)))
+    return true;
+  // A piece such as `f.cold` is not in the IR, and follows `f`.
+  std::string_view name = pair.new_name;
+  for (size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1))
+    if (pair.old_name.ends_with(name.substr(dot)) && today.find(Name(name.substr(0, dot))))
+      return true;
+  return false;
+}
+
+// The matcher trusts a reviewed pair, so a typo in one would move samples to nowhere.
+Result<void> check_reviewed(const Flags &flags, const RenameList &list, const Reader &reader,
+                            const Program &program) {
+  if (list.renames.empty() && list.forbidden.empty())
+    return {};
+  const std::string &file = flags.use_renames;
+  NameTable olds;
+  for (uint32_t id = 0; id < reader.names().size(); id++)
+    olds.intern(reader.names()[NameId{id}]);
+  for (const std::vector<NamePair> *pairs : {&list.renames, &list.forbidden})
+    for (const NamePair &pair : *pairs)
+      if (!olds.find(listed_name(pair.old_name)))
+        warn(file + ": the profile has no function '" + pair.old_name + "'; its line is ignored");
+  if (flags.slice || program.sampled || program.coverage != Coverage::Whole)
+    return {};
+  NameTable today = spellings_of(program);
+  for (const NamePair &pair : list.renames)
+    if (olds.find(listed_name(pair.old_name)) && !has_new_name(today, pair))
+      return failure(file + ": the program has no function '" + printable(pair.new_name) +
+                     "'; if it lives elsewhere, give --coverage part");
+  return {};
+}
+
+Result<void> check_staleness(const SampleAccount &account, double max_stale) {
+  if (account.compared() == 0)
+    return failure("--max-stale has nothing to compare: the profile has no samples in the "
+                   "functions of this program");
+  if (double stale = account.stale_percent() / 100; stale > max_stale)
+    return failure(percent(stale, 2) + " of the samples are stale, and --max-stale allows " +
+                   percent(max_stale, 2));
+  return {};
+}
+
 Result<MatchOptions> match_options(const Flags &flags) {
   MatchOptions options{.load_candidates = !flags.no_load_candidates,
                        .explain = {flags.explain.begin(), flags.explain.end()},
@@ -95,7 +174,7 @@ Result<MatchOptions> match_options(const Flags &flags) {
   return options;
 }
 
-Result<void> save(const Flags &flags, const Result<Profile> &profile) {
+Result<void> save(const Flags &flags, const Reader &input, const Result<Profile> &profile) {
   SPROF_CHECK(profile);
   WriteOptions options = flags.output.write_options();
   if (flags.slice) {
@@ -103,7 +182,12 @@ Result<void> save(const Flags &flags, const Result<Profile> &profile) {
     options.compression = options.compression ? options.compression : for_slices.compression;
     options.index = for_slices.index;
     options.keep_summary = for_slices.keep_summary;
+  } else {
+    flags.output.note_if_leaving_gcov(flags.paths[0], input);
   }
+  // The result is meant for a compiler, and no stock one reads zstd.
+  if (!options.compression && input.traits().compression == Compression::Zstd)
+    options.compression = Compression::Zlib;
   return save_profile(*profile, flags.output.path(), options);
 }
 
@@ -122,6 +206,7 @@ Result<void> print_report(const Flags &flags, const Comparison &compared, const 
 
 Result<void> run(const Flags &flags) {
   SPROF_CHECK(check_usage(flags));
+  SPROF_CHECK(protect_inputs(flags));
   SPROF_TRY(double max_stale, parse_percent("--max-stale", flags.max_stale));
   SPROF_TRY(MatchOptions options, match_options(flags));
   Comparison compared{.profile = flags.paths[0], .program = {}};
@@ -132,22 +217,22 @@ Result<void> run(const Flags &flags) {
   compared.coverage = program.coverage =
       given(flags.coverage).value_or(flags.slice ? Coverage::Part : program.coverage);
   if (flags.no_repair)
-    return save(flags, slice(reader, program));
+    return save(flags, reader, slice(reader, program));
 
+  SPROF_CHECK(check_reviewed(flags, options.reviewed, reader, program));
   SPROF_TRY(Match found,
             flags.slice ? match_module(reader, program, options) : match(reader, program, options));
   if (!flags.output.path().empty()) {
-    SPROF_CHECK(save(flags, flags.slice ? repaired_slice(reader, program, found)
-                                        : apply_match(reader, found, threads())));
+    SPROF_CHECK(save(flags, reader,
+                     flags.slice ? repaired_slice(reader, program, found)
+                                 : apply_match(reader, found, threads())));
     warn_of_skipped(compared.profile, reader);
   }
   if (!flags.renames.empty())
     SPROF_CHECK(write_file(flags.renames.getValue(), format_renames(found.rename_list())));
   SPROF_CHECK(print_report(flags, compared, found));
-
-  if (double stale = found.account.stale_percent() / 100; stale > max_stale)
-    return failure(percent(stale, 2) + " of the samples are stale, and --max-stale allows " +
-                   percent(max_stale, 2));
+  if (given(flags.max_stale))
+    SPROF_CHECK(check_staleness(found.account, max_stale));
   return {};
 }
 

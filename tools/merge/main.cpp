@@ -110,12 +110,15 @@ Result<std::optional<UpdateLock>> lock_running_total(std::vector<Input> &inputs,
 }
 
 Result<Profile> merge_inputs(std::span<const Input> inputs, FleetOptions options,
-                             FailureMode failure_mode) {
+                             const MergeFlags &flags) {
+  FailureMode failure_mode = flags.failure_mode;
   Progress progress("merging", inputs.size());
   size_t invalid = 0;
+  bool noted_gcov = false;
   options.on_added = [&](const Input &input, const Reader &reader) {
     warn_if_empty(input.path, reader);
     warn_of_skipped(input.path, reader);
+    noted_gcov = noted_gcov || flags.output.note_if_leaving_gcov(input.path, reader);
     progress.advance();
   };
   if (failure_mode != FailureMode::Any)
@@ -162,13 +165,14 @@ Result<void> run(const MergeFlags &flags) {
   const Input &first = inputs.front();
   if (inputs.size() > 1 || first.weight.numerator != first.weight.denominator ||
       given(flags.shard) || given(flags.max_symbols) || flags.failure_mode != FailureMode::Any) {
-    SPROF_TRY(Profile merged, merge_inputs(inputs, options, flags.failure_mode));
+    SPROF_TRY(Profile merged, merge_inputs(inputs, options, flags));
     return edits.apply_and_save(merged, output);
   }
   // With nothing to add up, the file streams through to the writer.
   SPROF_TRY(Reader reader, open_profile(first.path, options.read));
   SPROF_CHECK(edits.apply_and_save(reader, output));
   warn_of_skipped(first.path, reader);
+  flags.output.note_if_leaving_gcov(first.path, reader);
   return {};
 }
 
