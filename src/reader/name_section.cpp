@@ -105,7 +105,10 @@ Result<Name> NameSection::fetch(NameId id) const {
   uint32_t number = index_of(id);
   if (number >= count_)
     return bytes_.error(ErrorCode::Malformed, 0, "has no name number " + std::to_string(number));
-  if (index_ == nullptr || form_ == Form::VariableGuids || scanned()) {
+  // Scanning a small table costs less than fetching a module's names from it one by one.
+  bool small = bytes_.codec() == Compression::None &&
+               bytes_.size() < (has_text() ? 2 : 8) * (uint64_t{1} << 20);
+  if (index_ == nullptr || form_ == Form::VariableGuids || small || scanned()) {
     SPROF_CHECK(scan());
     return scanned_name(number);
   }
