@@ -1,7 +1,7 @@
 #include "matcher/candidates.h"
 
-#include "matcher/each.h"
 #include "support/hash.h"
+#include "support/runs.h"
 
 namespace sprof::matcher {
 namespace {

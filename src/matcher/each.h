@@ -2,9 +2,7 @@
 
 #include "support/parallel.h"
 
-#include <algorithm>
 #include <cstddef>
-#include <vector>
 
 namespace sprof::matcher {
 
@@ -16,11 +14,6 @@ template <class Work> void for_each_index(size_t count, unsigned threads, Work &
       work(i);
     return Result<void>();
   });
-}
-
-template <class T> void sort_unique(std::vector<T> &items) {
-  std::sort(items.begin(), items.end());
-  items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
 } // namespace sprof::matcher

@@ -2,7 +2,7 @@
 // name does so only if the rules explain all of its change.
 #include "matcher/judge.h"
 
-#include "matcher/each.h"
+#include "support/runs.h"
 
 #include <llvm/ADT/SmallVector.h>
 

@@ -1,6 +1,6 @@
 #include "matcher/locate.h"
 
-#include "matcher/each.h"
+#include "support/runs.h"
 
 #include <algorithm>
 #include <cmath>

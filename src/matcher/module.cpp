@@ -1,7 +1,7 @@
 // Matches one module. Its own records are matched first; that shows which other records could be
 // its renamed functions; those are loaded, and the match is made again, until no more are wanted.
-#include "matcher/each.h"
 #include "matcher/outcome.h"
+#include "support/runs.h"
 
 #include <llvm/ADT/StringExtras.h>
 

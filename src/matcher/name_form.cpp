@@ -1,7 +1,7 @@
 // Applies the learnt rules to a name, and measures how alike two names are.
-#include "matcher/each.h"
 #include "matcher/name_rules.h"
 #include "support/hash.h"
+#include "support/runs.h"
 
 #include <llvm/ADT/StringExtras.h>
 

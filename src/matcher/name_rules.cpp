@@ -1,7 +1,7 @@
 // Finds the edits between matched names, and promotes those that recur to rules.
 #include "matcher/name_rules.h"
 
-#include "matcher/each.h"
+#include "support/runs.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 #include "matcher/pairs.h"
 
 #include "matcher/each.h"
+#include "support/runs.h"
 
 #include <algorithm>
 

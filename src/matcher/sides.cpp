@@ -1,6 +1,7 @@
 #include "matcher/sides.h"
 
 #include "matcher/each.h"
+#include "support/runs.h"
 
 #include <llvm/ADT/StringRef.h>
 

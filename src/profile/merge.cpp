@@ -7,6 +7,7 @@
 #include "profile/sum.h"
 #include "support/id_table.h"
 #include "support/parallel.h"
+#include "support/runs.h"
 
 #include <atomic>
 #include <deque>
@@ -83,7 +84,8 @@ public:
   }
 
 private:
-  static bool same_call(Node a, Node b) { return a.site() == b.site() && a.name() == b.name(); }
+  static std::pair<Location, NameId> call_of(Node node) { return {node.site(), node.name()}; }
+  static bool same_call(Node a, Node b) { return call_of(a) == call_of(b); }
 
   static bool has_versions(Node root) {
     if (root.checksum() == 0 && std::ranges::none_of(root.subtree(), &Node::checksum))
@@ -114,20 +116,17 @@ private:
   void copy_choosing(NodeId to, Node from) {
     builder_.add_body(to, from);
     std::vector<Node> inlinees(from.inlinees().begin(), from.inlinees().end());
-    for (size_t begin = 0, end = 0; begin < inlinees.size(); begin = end) {
-      while (end < inlinees.size() && same_call(inlinees[begin], inlinees[end]))
-        end++;
-      std::span versions = std::span(inlinees).subspan(begin, end - begin);
+    for_each_run(inlinees, call_of, [&](std::span<const Node> versions) {
       NodeId copy = builder_.add_inlinee(to, versions[0].site(), versions[0].name());
       if (versions.size() == 1) {
         copy_choosing(copy, versions[0]);
-        continue;
+        return;
       }
       uint64_t checksum = heaviest(versions);
       for (Node version : versions)
         if (keeps(version, checksum))
           builder_.add_tree(copy, version);
-    }
+    });
   }
 
   const Names &names_;

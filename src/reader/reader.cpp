@@ -6,6 +6,7 @@
 #include "reader/store.h"
 #include "support/arena.h"
 #include "support/parallel.h"
+#include "support/runs.h"
 
 #include <deque>
 #include <mutex>
@@ -178,8 +179,7 @@ Result<std::optional<FunctionIndex>> Reader::find(Name name) const {
 Result<std::vector<FunctionIndex>> Reader::select(std::span<const Name> names) const {
   std::vector<FunctionIndex> roots;
   SPROF_CHECK(impl_->store->find_functions(names, roots));
-  std::ranges::sort(roots);
-  roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
+  sort_unique(roots);
   if (!traits().context_sensitive)
     return roots;
 
@@ -254,8 +254,7 @@ std::vector<FunctionIndex> Reader::loaded() const {
 
 Result<Profile> Reader::extract(std::span<const FunctionIndex> functions) const {
   std::vector<FunctionIndex> distinct(functions.begin(), functions.end());
-  std::ranges::sort(distinct);
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  sort_unique(distinct);
   std::vector<OwnedFunction> copies(distinct.size());
   SPROF_CHECK(parallel_ranges(distinct.size(), impl_->loads_per_task(), impl_->threads,
                               [&](size_t begin, size_t end, unsigned) -> Result<void> {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <span>
+#include <vector>
 
 namespace sprof {
 
@@ -15,6 +17,12 @@ void for_each_run(const Items &items, Key &&key, Visit &&visit) {
       end++;
     visit(all.subspan(begin, end - begin));
   }
+}
+
+/// Sorts `items` and keeps one of each run.
+template <class T> void sort_unique(std::vector<T> &items) {
+  std::sort(items.begin(), items.end());
+  items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
 } // namespace sprof
