@@ -189,6 +189,18 @@ SPROF_EXPORT Result<Match> match(const Source &profile, const Program &program,
 SPROF_EXPORT Result<Match> match_module(const Reader &reader, const Program &module,
                                         const MatchOptions &options = {});
 
+/// The names in a reviewed list that lead nowhere, as it spells them.
+struct UnknownNames {
+  /// The matcher ignores their pairs.
+  std::vector<std::string> not_in_profile;
+  /// The matcher trusts their pairs, so unless these live elsewhere, samples would be lost.
+  std::vector<std::string> not_in_program;
+};
+
+/// Finds the typing mistakes in a list that is meant for MatchOptions::reviewed.
+SPROF_EXPORT Result<UnknownNames> find_unknown_names(const RenameList &reviewed,
+                                                     const Reader &reader, const Program &program);
+
 /// `profile` with the renames and location maps of `found` applied to records, inlinees, call
 /// targets, contexts and the symbol list. What `found` does not mention is copied.
 SPROF_EXPORT Result<Profile> apply_match(const Source &profile, const Match &found,

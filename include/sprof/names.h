@@ -24,6 +24,9 @@ constexpr uint32_t index_of(NameId id) { return static_cast<uint32_t>(id); }
 /// Costs about as much as decoding a small function, so hash a name once.
 SPROF_EXPORT Guid guid_of(std::string_view text);
 
+/// The GUID that `text` spells in decimal, if it does.
+SPROF_EXPORT std::optional<Guid> parse_guid(std::string_view text);
+
 /// A borrowed name: its text or, in an MD5 profile, only its GUID.
 class SPROF_EXPORT Name {
 public:

@@ -108,7 +108,8 @@ public:
   /// The functions that have been loaded so far, in index order.
   std::vector<FunctionIndex> loaded() const;
 
-  /// A profile of just these functions, with this one's traits but no symbol list or summary.
+  /// A profile of just these functions, each once and in index order, with this one's traits but no
+  /// symbol list or summary.
   Result<Profile> extract(std::span<const FunctionIndex> functions) const;
 
   /// Whether the name is anywhere in the profile: as a function, an inlinee, a call target or a

@@ -13,9 +13,6 @@
 
 namespace sprof {
 
-/// The GUID that `text` spells in decimal, if it does.
-SPROF_EXPORT std::optional<Guid> parse_guid(std::string_view text);
-
 /// A demangled name with no `.__uniq.` suffix, and with its template arguments written as "<...>",
 /// the innermost first, until it has at most `max_bytes` or none are left. search_names() accepts
 /// the result.

@@ -1,7 +1,8 @@
 // The numbers and words of the file formats, shared by readers and writers.
 //
-//   extended binary = uleb magic, uleb version, u64 n, n x {u64 type, flags, offset, size},
-//   payloads compressed      = uleb inflated size, uleb stream size, stream
+//   extended binary = uleb magic, uleb version, u64 n, n x entry, payloads
+//   entry           = u64 type, flags, offset, size
+//   compressed      = uleb inflated size, uleb stream size, stream
 #pragma once
 
 #include <cstddef>

@@ -3,6 +3,7 @@
 #include "ir/describe.h"
 
 #include "sprof/ir.h"
+#include "support/runs.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
@@ -39,11 +40,6 @@ SuffixPolicy policy_of(const llvm::Function &function) {
       .Default(SuffixPolicy::All);
 }
 
-template <class T> void sort_and_drop_repeats(std::vector<T> &items) {
-  std::ranges::sort(items);
-  items.erase(llvm::unique(items), items.end());
-}
-
 class Describer {
 public:
   Describer(const llvm::Module &module, const Survey &survey) : module_(module), survey_(survey) {}
@@ -64,9 +60,9 @@ public:
         inlined_function(name);
 
     for (ProgramFunction &function : functions_) {
-      sort_and_drop_repeats(function.places);
-      sort_and_drop_repeats(function.calls);
-      sort_and_drop_repeats(function.edges);
+      sort_unique(function.places);
+      sort_unique(function.calls);
+      sort_unique(function.edges);
       program_.functions.push_back(std::move(function));
     }
     return std::move(program_);

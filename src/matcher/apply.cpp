@@ -1,5 +1,6 @@
 // Writes a Match into a profile. It uses only what the public Match says.
 #include "matcher/outcome.h"
+#include "profile/name_list.h"
 #include "sprof/builder.h"
 
 #include <algorithm>
@@ -26,7 +27,7 @@ public:
       std::vector<Heir> &heirs = heirs_[index_of(own(rename.old_name))];
       double from = heirs.empty() ? 0 : heirs.back().portion.to;
       heirs.push_back({own(rename.new_name), {from, from + rename.share}});
-      if (found.names[rename.new_name].text().find(".__uniq.") != std::string_view::npos)
+      if (has_unique_suffix(found.names[rename.new_name]))
         out_.traits().unique_suffixes = true;
     }
     for (uint32_t id = 0; id < heirs_.size(); id++) {

@@ -1,6 +1,8 @@
 #include "matcher/body.h"
 
 #include "matcher/each.h"
+#include "profile/counts.h"
+#include "support/runs.h"
 
 #include <array>
 #include <mutex>
@@ -12,31 +14,23 @@ namespace {
 Location key_of(const Line &line) { return line.location; }
 std::pair<Location, Symbol> key_of(const CallSite &call) { return {call.location, call.callee}; }
 
-void absorb(Line &into, const Line &from) { into.count = saturating_add(into.count, from.count); }
+void absorb(Line &into, const Line &from) { add_to(into.count, from.count); }
 void absorb(CallSite &into, const CallSite &from) {
-  into.count = saturating_add(into.count, from.count);
-  into.outlined = saturating_add(into.outlined, from.outlined);
+  add_to(into.count, from.count);
+  add_to(into.outlined, from.outlined);
 }
 
-template <class T> void sort_and_sum(std::vector<T> &items) {
-  auto key = [](const T &item) { return key_of(item); };
-  if (!std::ranges::is_sorted(items, {}, key))
-    std::ranges::sort(items, {}, key);
-  size_t kept = 0;
-  for (const T &item : items) {
-    if (kept != 0 && key_of(items[kept - 1]) == key_of(item))
-      absorb(items[kept - 1], item);
-    else
-      items[kept++] = item;
-  }
-  items.resize(kept);
+template <class T> void sum_repeats(std::vector<T> &items) {
+  items.resize(sort_and_sum(
+      std::span(items), [](const T &item) { return key_of(item); },
+      [](T &into, const T &from) { absorb(into, from); }));
 }
 
 // Repeats are summed only when the list is full, and it grows only if that frees little. So a
 // function with a million copies takes neither memory for each nor a sort for each.
 template <class T> void append(std::vector<T> &items, const std::vector<T> &more) {
   if (!items.empty() && items.size() + more.size() > items.capacity()) {
-    sort_and_sum(items);
+    sum_repeats(items);
     items.reserve((items.size() + more.size()) * 3 / 2);
   }
   items.insert(items.end(), more.begin(), more.end());
@@ -99,8 +93,8 @@ private:
 } // namespace
 
 void Body::tidy() {
-  sort_and_sum(lines);
-  sort_and_sum(calls);
+  sum_repeats(lines);
+  sum_repeats(calls);
 }
 
 void Body::add_checksum(uint64_t other) {
@@ -108,12 +102,7 @@ void Body::add_checksum(uint64_t other) {
     checksum = checksum == 0 ? other : kMixedChecksum;
 }
 
-uint64_t Body::samples() const {
-  uint64_t sum = 0;
-  for (const Line &line : lines)
-    sum = saturating_add(sum, line.count);
-  return sum;
-}
+uint64_t Body::samples() const { return sum_of(lines); }
 
 Result<std::vector<Body>> unite_copies(const Source &source, unsigned threads,
                                        const std::vector<bool> &wanted) {

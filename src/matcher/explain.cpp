@@ -1,6 +1,7 @@
 // Says in sentences why a function was or was not matched.
 #include "matcher/candidates.h"
 #include "matcher/outcome.h"
+#include "profile/name_list.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>

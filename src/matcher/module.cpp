@@ -1,11 +1,9 @@
 // Matches one module. Its own records are matched first; that shows which other records could be
 // its renamed functions; those are loaded, and the match is made again, until no more are wanted.
 #include "matcher/outcome.h"
+#include "matcher/similar_names.h"
+#include "profile/name_list.h"
 #include "support/runs.h"
-
-#include <llvm/ADT/StringExtras.h>
-
-#include <unordered_map>
 
 namespace sprof {
 namespace matcher {
@@ -13,25 +11,6 @@ namespace {
 
 // Each round follows renames at least one call deeper.
 constexpr int kMaxRounds = 32;
-
-/// Calls `use` for each identifier that a mangled name spells out, or for a plain name itself.
-template <class Use> void for_each_identifier(std::string_view symbol, Use &&use) {
-  if (symbol.find("_Z") == std::string_view::npos && !symbol.starts_with("_R")) {
-    use(symbol.substr(0, symbol.find('.')));
-    return;
-  }
-  for (size_t at = 0; at < symbol.size(); at++) {
-    if (!llvm::isDigit(symbol[at]))
-      continue;
-    // A digit may also end a hash or a back-reference, so no identifier is skipped over.
-    size_t length = 0;
-    size_t start = at;
-    for (; start < symbol.size() && start < at + 3 && llvm::isDigit(symbol[start]); start++)
-      length = length * 10 + size_t(symbol[start] - '0');
-    if (length != 0 && start + length <= symbol.size())
-      use(symbol.substr(start, length));
-  }
-}
 
 class ModuleMatcher {
 public:
@@ -51,13 +30,16 @@ public:
 
     for (int round = 0;; round++) {
       SPROF_TRY(Profile part, reader_.extract(loaded_));
+      part.traits().unique_suffixes = reader_.keeps_unique_suffix();
       SPROF_TRY(Sides sides, make_sides(part, module_, options_));
       sides.coverage = Coverage::Part;
       SPROF_TRY(std::vector<bool> unloaded, restrict_to_known(sides));
       size_t count = loaded_.size();
       bool may_load = options_.load_candidates && round < kMaxRounds;
-      if (may_load && round == 0)
-        SPROF_CHECK(load_similar_names(sides));
+      if (may_load && round == 0) {
+        SPROF_TRY(std::vector<Name> similar, find_similar_names(reader_, module_, sides, options_));
+        SPROF_CHECK(load(similar));
+      }
       if (loaded_.size() != count)
         continue;
       Pairs pairs(sides, options_);
@@ -94,7 +76,7 @@ private:
       names.push_back(name);
       if (name.text().find('.') != std::string_view::npos)
         for (SuffixPolicy policy : {function.policy, SuffixPolicy::Selected})
-          names.emplace_back(canonical_name(name.text(), policy, reader_.traits().unique_suffixes));
+          names.emplace_back(canonical_name(name.text(), policy, reader_.keeps_unique_suffix()));
     }
     return reader_.select(names);
   }
@@ -130,8 +112,7 @@ private:
   }
 
   /// The renamed functions, and the unloaded ones that a matched function called if it now calls a
-  /// new
-  /// one instead. Once names are known to have changed by rule, all that it called are wanted.
+  /// new one instead. Once names are known to have changed by rule, all that it called are wanted.
   static std::vector<Name> wanted_callees(const Pairs &pairs, const std::vector<bool> &unloaded) {
     const Sides &sides = pairs.sides();
     auto is_new = [&](Symbol after) { return sides.after.free[after]; };
@@ -156,84 +137,6 @@ private:
       }
     }
     return wanted;
-  }
-
-  /// Loads the records that are named like a new function of the module, for want of a caller.
-  Result<void> load_similar_names(const Sides &sides) {
-    Words words;
-    NameRules rules(words);
-    std::unordered_multimap<Word, std::pair<Symbol, NameForm>> forms;
-    // The last two identifiers of each new name: a cheap test before a record's name is demangled.
-    std::unordered_map<std::string_view, std::vector<std::string_view>> endings;
-    for (Symbol after = 0; after < sides.after.size(); after++) {
-      std::string_view name = sides.after.names[after].text();
-      if (!sides.after.free[after] || !sides.after.has_body(after) || !parsable(name))
-        continue;
-      NameTree tree = parse_name(spell(name), words);
-      std::vector<std::string_view> spelt;
-      for (uint32_t at : path_of(tree.items, words))
-        if (std::string_view word = words[tree.items[at].word]; name.find(word) != word.npos)
-          spelt.push_back(word);
-      if (spelt.empty())
-        continue;
-      endings[spelt.back()].push_back(spelt[spelt.size() - std::min<size_t>(2, spelt.size())]);
-      NameForm form = rules.form_of(tree, Age::New);
-      Word base = form.base;
-      forms.emplace(base, std::pair(after, std::move(form)));
-    }
-    if (forms.empty() || reader_.traits().md5_names)
-      return {};
-    for (auto &[last, scopes] : endings)
-      sort_unique(scopes);
-
-    std::unordered_map<Symbol, std::vector<std::pair<float, Name>>> similar;
-    SPROF_CHECK(reader_.prepare(options_.threads)); // Or each name would be a read of its own.
-    // Contexts can outnumber names, and any name in them may have one of its own.
-    bool all_names = reader_.traits().context_sensitive;
-    uint32_t count = all_names ? reader_.names().size() : reader_.function_count();
-    for (uint32_t index = 0; index < count; index++) {
-      SPROF_TRY(NameId id,
-                all_names ? Result<NameId>(NameId{index}) : reader_.name_of(FunctionIndex{index}));
-      Name name = reader_.names()[id];
-      if (!parsable(name.text()))
-        continue;
-      bool likely = false;
-      for_each_identifier(name.text(), [&](std::string_view word) {
-        if (auto found = endings.find(word); !likely && found != endings.end())
-          likely = std::ranges::any_of(found->second, [&](std::string_view scope) {
-            return name.text().find(scope) != scope.npos;
-          });
-      });
-      if (!likely || module_.names.find(name))
-        continue;
-      NameForm form = rules.form_of(parse_name(spell(name.text()), words), Age::Old);
-      auto [begin, end] = forms.equal_range(form.base);
-      for (; begin != end; ++begin)
-        if (NameLikeness likeness = compare(form, begin->second.second); worth_loading(likeness))
-          similar[begin->second.first].emplace_back(float(likeness.level) + likeness.features,
-                                                    name);
-    }
-
-    std::vector<Name> wanted;
-    for (const auto &[after, names] : similar) {
-      float best = std::ranges::max(names, {}, [](auto entry) { return entry.first; }).first;
-      size_t size = wanted.size();
-      for (auto [likeness, name] : names)
-        if (likeness == best)
-          wanted.push_back(name);
-      if (wanted.size() - size > options_.limits.max_candidates)
-        wanted.resize(size);
-    }
-    return load(wanted);
-  }
-
-  bool parsable(std::string_view name) const {
-    return !name.empty() && name.size() <= options_.limits.max_parsed_name_bytes;
-  }
-  /// Other instances of a template are many, and live in other modules.
-  static bool worth_loading(const NameLikeness &likeness) {
-    return likeness.level >= NameLikeness::SameOwner ||
-           (likeness.level == NameLikeness::SameBase && likeness.features > 0.5F);
   }
 
   Result<Match> finish(const Profile &part, const Pairs &pairs) {

@@ -3,6 +3,7 @@
 #include "matcher/each.h"
 #include "matcher/helpers.h"
 #include "matcher/judge.h"
+#include "profile/counts.h"
 
 #include <algorithm>
 #include <tuple>
@@ -197,10 +198,10 @@ private:
                            : pair.renamed         ? account.renamed
                            : *to != line.location ? account.moved
                                                   : account.fresh;
-        column = saturating_add(column, count);
+        add_to(column, count);
         if (&column == &account.fresh && !sides_.after.has_body(pair.after))
-          account.elsewhere = saturating_add(account.elsewhere, count);
-        samples = saturating_add(samples, count);
+          add_to(account.elsewhere, count);
+        add_to(samples, count);
       }
       if (pair.renamed)
         found_.renames.push_back({old_id(before), new_id(before, pair.after), pair.evidence,
@@ -260,7 +261,7 @@ private:
     std::string_view name = sides_.before.names[before].text();
     auto stem = stem_of(name) == name ? stems_.end() : stems_.find(stem_of(name));
     if (stem != stems_.end() && !stem->second.exists && follow_stem(before, stem->second.before))
-      found_.account.renamed = saturating_add(found_.account.renamed, samples);
+      add_to(found_.account.renamed, samples);
     else if ((stem != stems_.end() && stem->second.exists) ||
              (judge_.may_live_elsewhere(before) && !sides_.sampled && !call_is_gone(before)))
       add_fresh(samples, stem == stems_.end() || !stem->second.described);
@@ -269,9 +270,9 @@ private:
   }
 
   void add_fresh(uint64_t samples, bool elsewhere) {
-    found_.account.fresh = saturating_add(found_.account.fresh, samples);
+    add_to(found_.account.fresh, samples);
     if (elsewhere)
-      found_.account.elsewhere = saturating_add(found_.account.elsewhere, samples);
+      add_to(found_.account.elsewhere, samples);
   }
 
   /// Whether every call of an old function was in code that has changed and no longer makes it.
@@ -304,7 +305,7 @@ private:
   }
 
   void add_loss(Symbol before, uint64_t samples, bool whole_function) {
-    found_.account.unplaced = saturating_add(found_.account.unplaced, samples);
+    add_to(found_.account.unplaced, samples);
     if (samples != 0)
       found_.losses.push_back({old_id(before), samples, whole_function});
   }

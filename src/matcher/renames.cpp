@@ -2,6 +2,7 @@
 
 #include "sprof/files.h"
 #include "sprof/names.h"
+#include "support/escape.h"
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -20,23 +21,19 @@ std::string escape(std::string_view name) {
     // 0xEF could begin a byte-order mark.
     bool misread_first = byte == '#' || byte == '!' || byte == '\xEF';
     if (byte == ' ' || byte == '\\' || (text.empty() && misread_first))
-      text += "\\x" + llvm::toHex(llvm::StringRef(&byte, 1), /*LowerCase=*/true);
+      append_escape(text, byte);
     else
       text += byte;
   }
   return printable(text);
 }
 
-std::string unescape(llvm::StringRef text) {
+std::string unescape(std::string_view text) {
   std::string name;
-  for (size_t i = 0; i < text.size(); i++) {
-    if (text.substr(i, 2) == "\\x" && i + 3 < text.size() && llvm::isHexDigit(text[i + 2]) &&
-        llvm::isHexDigit(text[i + 3])) {
-      name += static_cast<char>(llvm::hexFromNibbles(text[i + 2], text[i + 3]));
-      i += 3;
-    } else {
-      name += text[i];
-    }
+  while (!text.empty()) {
+    std::optional<char> escaped = leading_escape(text);
+    name += escaped.value_or(text[0]);
+    text.remove_prefix(escaped ? kEscapeBytes : 1);
   }
   return name;
 }

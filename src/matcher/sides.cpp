@@ -1,9 +1,8 @@
 #include "matcher/sides.h"
 
 #include "matcher/each.h"
+#include "profile/name_list.h"
 #include "support/runs.h"
-
-#include <llvm/ADT/StringRef.h>
 
 #include <cmath>
 #include <numeric>
@@ -150,8 +149,7 @@ void find_namesakes(const Spellings &spellings, unsigned threads, Sides &sides) 
     if (namesake == kNoSymbol) {
       namesake = spellings.find_short(sides.before.names[old]);
       sides.cut_unique_suffixes |=
-          namesake != kNoSymbol &&
-          sides.after.names[namesake].text().find(".__uniq.") != std::string_view::npos;
+          namesake != kNoSymbol && has_unique_suffix(sides.after.names[namesake]);
     }
     if (namesake != kNoSymbol)
       sides.after.free[namesake] = false;
@@ -208,8 +206,20 @@ Result<void> link_calls(Side &side, const MatchLimits &limits) {
                                                  "' has more than " +
                                                  std::to_string(limits.max_function_locations) +
                                                  " locations (max_function_locations)"};
-  side.callees = Neighbours(side.bodies);
-  side.callers = side.callees.reversed();
+  // Groups keep the order given, so listing one direction in order sorts the other.
+  std::vector<Symbol> last_caller;
+  side.callers = Neighbours(side.size(), [&](auto &&place) {
+    last_caller.assign(side.size(), kNoSymbol);
+    for (Symbol caller = 0; caller < side.size(); caller++)
+      for (const CallSite &call : side.bodies[caller].calls)
+        if (call.callee != kIndirect && std::exchange(last_caller[call.callee], caller) != caller)
+          place(call.callee, caller);
+  });
+  side.callees = Neighbours(side.size(), [&](auto &&place) {
+    for (Symbol callee = 0; callee < side.size(); callee++)
+      for (Symbol caller : side.callers[callee])
+        place(caller, callee);
+  });
   return {};
 }
 
@@ -226,38 +236,6 @@ void measure_heat(Side &side) {
 }
 
 } // namespace
-
-Neighbours::Neighbours(const std::vector<Body> &bodies) {
-  starts_.reserve(bodies.size() + 1);
-  for (const Body &body : bodies) {
-    starts_.push_back(items_.size());
-    for (const CallSite &call : body.calls)
-      if (call.callee != kIndirect)
-        items_.push_back(call.callee);
-    auto begin = items_.begin() + static_cast<std::ptrdiff_t>(starts_.back());
-    std::sort(begin, items_.end());
-    items_.erase(std::unique(begin, items_.end()), items_.end());
-  }
-  starts_.push_back(items_.size());
-}
-
-Neighbours Neighbours::reversed() const {
-  Neighbours result;
-  result.starts_.assign(starts_.size(), 0);
-  for (Symbol item : items_)
-    result.starts_[item]++;
-  std::partial_sum(result.starts_.begin(), result.starts_.end(), result.starts_.begin());
-  result.items_.resize(items_.size());
-  for (auto from = static_cast<Symbol>(starts_.size() - 1); from-- > 0;)
-    for (Symbol to : (*this)[from])
-      result.items_[--result.starts_[to]] = from;
-  return result;
-}
-
-Name written_name(std::string_view text) {
-  uint64_t guid = 0;
-  return llvm::StringRef(text).getAsInteger(10, guid) ? Name(text) : Name(Guid{guid});
-}
 
 Result<Sides> make_sides(const Source &profile, const Program &program,
                          const MatchOptions &options) {

@@ -3,6 +3,7 @@
 
 #include "matcher/body.h"
 #include "sprof/matcher.h"
+#include "support/groups.h"
 
 #include <functional>
 #include <span>
@@ -12,21 +13,7 @@
 namespace sprof::matcher {
 
 /// A sorted list of symbols for each symbol.
-class Neighbours {
-public:
-  Neighbours() = default;
-  /// The distinct direct callees of each body.
-  explicit Neighbours(const std::vector<Body> &bodies);
-  Neighbours reversed() const;
-
-  std::span<const Symbol> operator[](Symbol symbol) const {
-    return std::span(items_).subspan(starts_[symbol], starts_[symbol + 1] - starts_[symbol]);
-  }
-
-private:
-  std::vector<size_t> starts_;
-  std::vector<Symbol> items_;
-};
+using Neighbours = Groups<Symbol>;
 
 /// Functions above this Side::heat are few.
 inline constexpr float kNotableHeat = -16;
@@ -73,8 +60,5 @@ struct Sides {
 /// Borrows from all three arguments.
 Result<Sides> make_sides(const Source &profile, const Program &program,
                          const MatchOptions &options);
-
-/// A name as people write it: `text` itself, or a GUID if it is a number.
-Name written_name(std::string_view text);
 
 } // namespace sprof::matcher

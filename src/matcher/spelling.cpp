@@ -1,6 +1,8 @@
 // Separates what a programmer wrote from what the toolchain added to a symbol.
 #include "matcher/name_tree.h"
 
+#include "profile/name_list.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <array>
@@ -9,7 +11,6 @@
 namespace sprof::matcher {
 namespace {
 
-constexpr std::string_view kUnique = ".__uniq.";
 constexpr std::string_view kPromoted = ".llvm.";
 constexpr std::string_view kDigits = "0123456789";
 constexpr size_t kNowhere = std::string_view::npos;
@@ -49,9 +50,9 @@ size_t suffix_start(std::string_view symbol) {
 void read_suffixes(std::string_view suffixes, Spelling &spelling) {
   while (!suffixes.empty()) {
     size_t length = 1;
-    if (suffixes.starts_with(kUnique) || suffixes.starts_with(kPromoted)) {
-      bool unique = suffixes.starts_with(kUnique);
-      length = skip_digits(suffixes, (unique ? kUnique : kPromoted).size());
+    if (suffixes.starts_with(kUniqueSuffix) || suffixes.starts_with(kPromoted)) {
+      bool unique = suffixes.starts_with(kUniqueSuffix);
+      length = skip_digits(suffixes, (unique ? kUniqueSuffix : kPromoted).size());
       spelling.marks.push_back(
           {unique ? Mark::UniqueSuffix : Mark::Promotion, std::string(suffixes.substr(0, length))});
     } else if (!llvm::isDigit(suffixes[0]) &&
@@ -171,14 +172,14 @@ Spelling spell(std::string_view symbol) {
 
 std::string_view stem_of(std::string_view symbol) {
   size_t end = suffix_start(symbol);
-  if (symbol.substr(end).starts_with(kUnique))
-    end = skip_digits(symbol, end + kUnique.size());
+  if (symbol.substr(end).starts_with(kUniqueSuffix))
+    end = skip_digits(symbol, end + kUniqueSuffix.size());
   return symbol.substr(0, end);
 }
 
 std::string_view salt_of(std::string_view symbol) {
-  if (size_t at = symbol.find(kUnique); at != kNowhere)
-    return symbol.substr(at, skip_digits(symbol, at + kUnique.size()) - at);
+  if (size_t at = symbol.find(kUniqueSuffix); at != kNowhere)
+    return symbol.substr(at, skip_digits(symbol, at + kUniqueSuffix.size()) - at);
   return rust_hash_end(symbol) == kNowhere ? "" : counted_identifier(symbol, 3);
 }
 

@@ -1,14 +1,12 @@
 #include "profile/draft.h"
 
+#include "support/runs.h"
+
 #include <algorithm>
 #include <tuple>
 
 namespace sprof::detail {
 namespace {
-
-template <class T> void sort_by_key(T *begin, T *end) {
-  std::sort(begin, end, [](const T &a, const T &b) { return sort_key(a) < sort_key(b); });
-}
 
 // The entry that ends the last node's ranges lies just past the arrays, so more nodes can follow.
 void add_end_markers(FunctionArrays &arrays) {
@@ -76,9 +74,9 @@ private:
           groups_.push_back(child);
       }
     }
-    sort_and_sum(out_.lines, out_.nodes[node].first_line);
-    sort_and_sum(out_.targets, out_.nodes[node].first_target);
-    sort_and_sum(out_.vtables, first_vtable);
+    tidy(out_.lines, out_.nodes[node].first_line);
+    tidy(out_.targets, out_.nodes[node].first_target);
+    tidy(out_.vtables, first_vtable);
 
     size_t children_end = groups_.size();
     std::sort(groups_.begin() + children, groups_.end(), [&](uint32_t a, uint32_t b) {
@@ -109,18 +107,11 @@ private:
         {in_.vtables.data() + extra[0].first_vtable, in_.vtables.data() + extra[1].first_vtable});
   }
 
-  template <class T> void sort_and_sum(Buffer<T> &array, size_t first) {
-    if (array.size() - first < 2)
-      return;
-    T *kept = array.begin() + first;
-    sort_by_key(kept, array.end());
-    for (const T *item = kept + 1; item != array.end(); item++) {
-      if (sort_key(*item) == sort_key(*kept))
-        kept->count = in_.sum(kept->count, item->count);
-      else
-        *++kept = *item;
-    }
-    array.set_end(kept + 1);
+  template <class T> void tidy(Buffer<T> &array, size_t first) {
+    array.resize(first +
+                 sort_and_sum(
+                     std::span(array).subspan(first), [](const T &item) { return sort_key(item); },
+                     [&](T &sum, const T &item) { sum.count = in_.sum(sum.count, item.count); }));
   }
 
   Draft &in_;
@@ -129,7 +120,8 @@ private:
 };
 
 void Draft::sort_targets(Buffer<Target> &array, size_t first) {
-  sort_by_key(array.begin() + first, array.end());
+  std::sort(array.begin() + first, array.end(),
+            [](const Target &a, const Target &b) { return sort_key(a) < sort_key(b); });
   for (size_t i = first + 1; i < array.size(); i++)
     sorted &= sort_key(array[i - 1]) != sort_key(array[i]);
 }

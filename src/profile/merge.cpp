@@ -3,6 +3,7 @@
 // separate functions, and finish() chooses among them.
 #include "sprof/merge.h"
 
+#include "profile/counts.h"
 #include "profile/stored_function.h"
 #include "profile/sum.h"
 #include "support/id_table.h"
@@ -18,16 +19,15 @@ namespace sprof {
 namespace {
 
 void scale(detail::Draft &draft, Weight weight) {
-  __extension__ using Wide = unsigned __int128;
+
   auto apply = [&](uint64_t &count) {
     Wide product = Wide{count} * weight.numerator;
     if (weight.denominator != 1)
       product = (product + (weight.denominator - 1) / 2) / weight.denominator;
     if (weight.numerator < weight.denominator && product == count && count != 0)
       product--;
-    bool overflows = product >> 64 != 0;
-    draft.saturated |= overflows;
-    count = overflows ? std::numeric_limits<uint64_t>::max() : static_cast<uint64_t>(product);
+    count = saturated(product);
+    draft.saturated |= count != product;
   };
   apply(draft.head);
   for (detail::NodeData &node : draft.nodes)
@@ -109,7 +109,7 @@ private:
     if (version.checksum() == checksum || version.checksum() == 0)
       return true;
     uint64_t &samples = dropped_[{names_[version.name()].str(), checksum, version.checksum()}];
-    samples = saturating_add(samples, version.total());
+    add_to(samples, version.total());
     return false;
   }
 

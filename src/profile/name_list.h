@@ -41,6 +41,15 @@ SortedNames sort_positions(std::span<const Name> names, unsigned threads = 1);
 /// Sorts `names` and drops repeats.
 void sort_names(std::vector<Name> &names);
 
+/// A name as people write it: `text` itself, or a GUID if it is a number.
+inline Name written_name(std::string_view text) {
+  std::optional<Guid> guid = parse_guid(text);
+  return guid ? Name(*guid) : Name(text);
+}
+
+/// Interns `symbol`, and every shorter form that a profile may know it by.
+void intern_spellings(NameTable &names, Name symbol);
+
 inline constexpr std::string_view kUniqueSuffix = ".__uniq.";
 
 inline bool has_unique_suffix(Name name) {

@@ -3,9 +3,11 @@
 #include "profile/name_list.h"
 #include "support/bytes.h"
 #include "support/parallel.h"
+#include "support/runs.h"
 
 #include <algorithm>
 #include <atomic>
+#include <charconv>
 #include <numeric>
 
 namespace sprof {
@@ -48,14 +50,12 @@ bool refine(std::span<const Name> names, Run run, std::vector<Run> &pending) {
   if (!std::is_sorted(items.begin(), items.end()))
     std::sort(items.begin(), items.end());
   bool repeats = false;
-  for (size_t begin = 0, end = 0; begin < items.size(); begin = end) {
-    while (end < items.size() && items[end] == items[begin])
-      end++;
-    if (end - begin > 1 && items[begin].key_bytes == sizeof(uint64_t))
-      pending.push_back({items.subspan(begin, end - begin), depth + sizeof(uint64_t)});
+  for_each_run(items, std::identity(), [&](std::span<SortItem> tied) {
+    if (tied.size() > 1 && tied[0].key_bytes == sizeof(uint64_t))
+      pending.push_back({tied, run.depth + sizeof(uint64_t)});
     else
-      repeats |= end - begin > 1;
-  }
+      repeats |= tied.size() > 1;
+  });
   return repeats;
 }
 
@@ -85,6 +85,13 @@ bool sort_texts(std::span<const Name> names, std::span<SortItem> all, unsigned t
 
 } // namespace
 
+std::optional<Guid> parse_guid(std::string_view text) {
+  uint64_t value = 0;
+  auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(Guid{value})
+                                                                  : std::nullopt;
+}
+
 std::string Name::str() const { return has_text() ? std::string(text()) : std::to_string(value_); }
 
 std::string_view canonical_name(std::string_view ir_name, SuffixPolicy policy,
@@ -99,6 +106,15 @@ std::string_view canonical_name(std::string_view ir_name, SuffixPolicy policy,
       ir_name = to_last_dot.substr(0, to_last_dot.size() - suffix.size());
   }
   return ir_name;
+}
+
+void intern_spellings(NameTable &names, Name symbol) {
+  names.intern(symbol);
+  if (symbol.text().find('.') == std::string_view::npos)
+    return;
+  for (bool keep_unique_suffix : {true, false})
+    names.intern(canonical_name(symbol.text(), SuffixPolicy::Selected, keep_unique_suffix));
+  names.intern(canonical_name(symbol.text(), SuffixPolicy::All, false));
 }
 
 SortedNames sort_positions(std::span<const Name> names, unsigned threads) {

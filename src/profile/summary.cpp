@@ -1,6 +1,7 @@
 #include "sprof/summary.h"
 
 #include "profile/batch.h"
+#include "profile/counts.h"
 #include "profile/summary_builder.h"
 #include "support/hash.h"
 
@@ -11,16 +12,10 @@
 namespace sprof {
 namespace {
 
-__extension__ using Wide = unsigned __int128;
-
 constexpr std::array<uint32_t, 16> kCutoffs = {10000,  100000, 200000, 300000, 400000, 500000,
                                                600000, 700000, 800000, 900000, 950000, 990000,
                                                999000, 999900, 999990, 999999};
 constexpr uint64_t kSmallCounts = 1 << 16;
-
-uint64_t clamp(Wide value) {
-  return static_cast<uint64_t>(std::min<Wide>(value, std::numeric_limits<uint64_t>::max()));
-}
 
 } // namespace
 
@@ -132,7 +127,7 @@ Result<Summary> SummaryBuilder::finish() {
     total += Wide{count} * occurrences;
     summary.num_counts += occurrences;
   }
-  summary.total_count = clamp(total);
+  summary.total_count = saturated(total);
   summary.max_count = groups.empty() ? 0 : groups[0].first;
 
   SummaryEntry entry;

@@ -30,8 +30,7 @@ public:
   std::vector<format::RecordPlace> repeats(uint32_t function) const;
 
   /// Appends the functions with any of these names, in a file of GUIDs. Most readers make one
-  /// request,
-  /// for which one pass over the functions is cheaper than making a table of them.
+  /// request, for which one pass over the functions is cheaper than making a table of them.
   void find(std::span<const Guid> guids, std::vector<FunctionIndex> &found) const;
   /// Appends the functions whose own name this is.
   void find(Name name, std::vector<FunctionIndex> &found) const;
@@ -64,8 +63,8 @@ private:
   bool listed_in_order_ = true;
   Buffer<uint64_t> context_starts_; ///< With one more, for the end of the last.
   Buffer<uint32_t> context_names_;
-  Buffer<uint32_t>
-      context_ranks_; ///< In context order, equal contexts alike. Empty if ids are that.
+  /// In context order, equal contexts alike. Empty if ids are that.
+  Buffer<uint32_t> context_ranks_;
   std::multimap<uint32_t, Entry> repeats_; ///< By identity.
   /// Over all functions or, where many contexts share a name, over the first with each name.
   NameFinder finder_;

@@ -12,6 +12,7 @@
 
 #include "format/layout.h"
 #include "reader/store.h"
+#include "support/escape.h"
 #include "support/text_input.h"
 
 #include <charconv>
@@ -116,17 +117,12 @@ private:
   string_view unescape(string_view text) {
     char *begin = chunk_.unescaped.allocate(text.size());
     char *out = begin;
-    for (; !text.empty(); text.remove_prefix(1)) {
-      auto byte = static_cast<unsigned char>(text[0]);
-      if (byte == '\\') {
-        if (text.size() < 4 || text[1] != 'x' ||
-            std::from_chars(&text[2], &text[2] + 2, byte, 16).ptr != &text[2] + 2) {
-          fail(text, "\\x and two hexadecimal digits");
-          break;
-        }
-        text.remove_prefix(3);
-      }
-      *out++ = static_cast<char>(byte);
+    while (!text.empty()) {
+      std::optional<char> escaped = leading_escape(text);
+      if (!escaped && text[0] == '\\')
+        fail(text, "\\x and two hexadecimal digits");
+      *out++ = escaped.value_or(text[0]);
+      text.remove_prefix(escaped ? kEscapeBytes : 1);
     }
     return {begin, out};
   }

@@ -106,7 +106,7 @@ Result<std::vector<FunctionBytes>> function_bytes(const Source &source, unsigned
     FunctionBytes &function = functions.back();
     function.records += record.bytes.records;
     function.names = static_cast<uint64_t>(std::llround(name_bytes));
-    function.samples = saturating_add(function.samples, record.bytes.samples);
+    add_to(function.samples, record.bytes.samples);
   }
   std::ranges::sort(functions, [&](const FunctionBytes &a, const FunctionBytes &b) {
     return a.bytes() != b.bytes() ? a.bytes() > b.bytes()

@@ -81,8 +81,8 @@ Result<std::vector<CallSite>> gather(const Source &source, const Wanted &wanted,
     for (const Sighting &more : run.subspan(1)) {
       for (uint64_t CallSite::*count : {&CallSite::calls, &CallSite::inlined_calls,
                                         &CallSite::inlined_samples, &CallSite::copies})
-        sum.site.*count = saturating_add(sum.site.*count, more.site.*count);
-      sum.context_calls = saturating_add(sum.context_calls, more.context_calls);
+        add_to(sum.site.*count, more.site.*count);
+      add_to(sum.context_calls, more.context_calls);
     }
     sum.site.calls = std::max(sum.site.calls, sum.context_calls);
     sites.push_back(sum.site);
@@ -168,7 +168,7 @@ Result<std::vector<IndirectCall>> dominated_calls(const Source &source, double m
         IndirectCall call{std::ranges::min(targets, by_calls), 0,
                           static_cast<uint32_t>(targets.size())};
         for (const CallSite &target : targets)
-          call.calls = saturating_add(call.calls, target.all_calls());
+          add_to(call.calls, target.all_calls());
         if (call.targets > 1 && share_of(call.dominant.all_calls(), call.calls) >= min_share)
           found.push_back(call);
       });

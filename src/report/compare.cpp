@@ -12,8 +12,6 @@
 namespace sprof {
 namespace {
 
-void add(uint64_t &sum, uint64_t count) { sum = saturating_add(sum, count); }
-
 // One of the two profiles.
 struct Side {
   const Source *source;
@@ -37,7 +35,7 @@ struct Stats {
 Stats stats_of(std::span<const Line> lines, const Side &side) {
   Stats stats;
   for (const Line &line : lines) {
-    add(stats.samples, line.count);
+    add_to(stats.samples, line.count);
     stats.hot_lines += line.count >= side.hot_threshold ? 1 : 0;
   }
   return stats;
@@ -45,9 +43,9 @@ Stats stats_of(std::span<const Line> lines, const Side &side) {
 
 void count(Overlap &overlap, bool in_old, bool in_new, uint64_t items = 1) {
   if (in_old && in_new)
-    add(overlap.both, items);
+    add_to(overlap.both, items);
   else if (in_old || in_new)
-    add(in_old ? overlap.only_old : overlap.only_new, items);
+    add_to(in_old ? overlap.only_old : overlap.only_new, items);
 }
 
 // Walks two sorted lists together. An item without a partner is passed with a null one.
@@ -104,8 +102,8 @@ private:
   };
 
   void add_counts(uint64_t old_count, uint64_t new_count, uint64_t lines) {
-    add(samples.both, std::min(old_count, new_count));
-    add(union_samples, std::max(old_count, new_count));
+    add_to(samples.both, std::min(old_count, new_count));
+    add_to(union_samples, std::max(old_count, new_count));
     count(hot_lines, old_count >= old_->hot_threshold, new_count >= new_->hot_threshold, lines);
     if (old_count != 0 || new_count != 0)
       distance_ += std::abs(share_of(old_count, old_stats_.samples) -
@@ -209,9 +207,9 @@ Result<std::vector<FunctionChange>> compare_functions(const Side &older, const S
 }
 
 void add_overlap(Overlap &sum, const Overlap &part) {
-  add(sum.both, part.both);
-  add(sum.only_old, part.only_old);
-  add(sum.only_new, part.only_new);
+  add_to(sum.both, part.both);
+  add_to(sum.only_old, part.only_old);
+  add_to(sum.only_new, part.only_new);
 }
 
 void set_share(Overlap &overlap, uint64_t whole) {
@@ -221,8 +219,8 @@ void set_share(Overlap &overlap, uint64_t whole) {
 void weigh_changes(Comparison &result) {
   for (const FunctionChange &change : result.changes) {
     count(result.functions, change.in_old, change.in_new);
-    add(result.old_samples, change.old_samples);
-    add(result.new_samples, change.new_samples);
+    add_to(result.old_samples, change.old_samples);
+    add_to(result.new_samples, change.new_samples);
   }
   // The shares add up to 1 only roughly, so dividing by their sum makes equal profiles exactly 1.
   double weighted = 0;
@@ -263,7 +261,7 @@ Result<Comparison> compare(const Source &old_profile, const Source &new_profile,
     add_overlap(result.samples, worker.samples);
     add_overlap(result.hot_functions, worker.hot_functions);
     add_overlap(result.hot_lines, worker.hot_lines);
-    add(union_samples, worker.union_samples);
+    add_to(union_samples, worker.union_samples);
   }
   set_share(result.samples, union_samples);
   for (Overlap *overlap : {&result.functions, &result.hot_functions, &result.hot_lines})

@@ -1,6 +1,7 @@
 // How the reports count samples and break ties.
 #pragma once
 
+#include "profile/counts.h"
 #include "sprof/source.h"
 
 #include <algorithm>
@@ -8,13 +9,6 @@
 #include <span>
 
 namespace sprof {
-
-inline uint64_t sum_of(std::span<const Line> lines) {
-  uint64_t sum = 0;
-  for (const Line &line : lines)
-    sum = saturating_add(sum, line.count);
-  return sum;
-}
 
 /// The lines of `node` and all below it, which are stored together.
 inline std::span<const Line> subtree_lines(Function function, Node node) {

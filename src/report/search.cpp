@@ -1,5 +1,6 @@
 #include "sprof/search.h"
 
+#include "profile/name_list.h"
 #include "report/samples.h"
 #include "sprof/files.h"
 #include "sprof/reader.h"
@@ -95,22 +96,13 @@ unsigned distance(StringRef name, StringRef query, StringRef base) {
   return best;
 }
 
-void add_spellings(NameTable &names, std::string_view symbol) {
-  names.intern(symbol);
-  if (symbol.find('.') == std::string_view::npos)
-    return;
-  for (bool keep_unique_suffix : {true, false})
-    names.intern(canonical_name(symbol, SuffixPolicy::Selected, keep_unique_suffix));
-  names.intern(canonical_name(symbol, SuffixPolicy::All, false));
-}
-
 // Symbol tables and debug information both keep names as C strings. Whatever else is picked up
 // does no harm, since only a name with the right hash is ever used.
 void add_c_strings(NameTable &names, StringRef bytes) {
   size_t start = 0;
   for (size_t i = 0; i < bytes.size(); i++) {
     if (bytes[i] == '\0' && i > start)
-      add_spellings(names, bytes.slice(start, i));
+      intern_spellings(names, std::string_view(bytes.slice(start, i)));
     if (static_cast<unsigned char>(bytes[i]) < ' ')
       start = i + 1;
   }
@@ -126,11 +118,6 @@ Result<void> add_profile_names(NameTable &names, const Reader &reader) {
 }
 
 } // namespace
-
-std::optional<Guid> parse_guid(std::string_view text) {
-  uint64_t value = 0;
-  return StringRef(text).getAsInteger(10, value) ? std::nullopt : std::optional(Guid{value});
-}
 
 std::string abbreviate(std::string_view demangled, size_t max_bytes) {
   std::string text(demangled.substr(0, demangled.find(" (.__uniq.")));
@@ -204,9 +191,10 @@ Result<void> collect_names(const std::filesystem::path &path, NameTable &names) 
     return reader.error();
   SPROF_TRY(std::vector<ListLine> lines, parse_list(bytes, path));
   for (const ListLine &line : lines) {
-    add_spellings(names, line.text);
+    intern_spellings(names, line.text);
     if (size_t blank = line.text.find_last_of(" \t"); blank != std::string::npos)
-      add_spellings(names, StringRef(line.text).drop_front(blank + 1).split('@').first);
+      intern_spellings(
+          names, std::string_view(StringRef(line.text).drop_front(blank + 1).split('@').first));
   }
   return {};
 }

@@ -11,8 +11,6 @@ namespace {
 // time.
 constexpr unsigned kMaxWorkers = 8;
 
-void add(uint64_t &sum, uint64_t count) { sum = saturating_add(sum, count); }
-
 struct Tally {
   uint64_t own = 0;
   uint64_t inlined = 0;
@@ -49,8 +47,8 @@ struct Surveyor {
     for (const Line &line : node.lines()) {
       Heat &heat = heat_of(survey, line.count);
       heat.lines++;
-      add(heat.samples, line.count);
-      add(samples, line.count);
+      add_to(heat.samples, line.count);
+      add_to(samples, line.count);
       survey.thin_samples += line.count < kTrustedCount ? line.count : 0;
       max_count = std::max(max_count, line.count);
     }
@@ -58,29 +56,29 @@ struct Surveyor {
     survey.max_inline_depth = std::max(survey.max_inline_depth, depth);
     tally.seen = true;
     tally.max_count = std::max(tally.max_count, max_count);
-    add(tally.own, samples);
+    add_to(tally.own, samples);
     if (depth > 0) {
       survey.inlinees++;
       tally.copies++;
-      add(tally.inlined, samples);
+      add_to(tally.inlined, samples);
     }
     tally.open++;
     for (Node inlinee : node.inlinees())
       if (!is_duplicate(inlinee))
-        add(samples, visit(inlinee, depth + 1));
+        add_to(samples, visit(inlinee, depth + 1));
     close(tally, samples);
     return samples;
   }
 
   static void close(Tally &tally, uint64_t samples) {
     if (--tally.open == 0)
-      add(tally.total, samples);
+      add_to(tally.total, samples);
   }
 
   void absorb(const Surveyor &other) {
     for (Heat Survey::*heat : {&Survey::hot, &Survey::warm, &Survey::cold}) {
       (survey.*heat).lines += (other.survey.*heat).lines;
-      add((survey.*heat).samples, (other.survey.*heat).samples);
+      add_to((survey.*heat).samples, (other.survey.*heat).samples);
     }
     survey.inlinees += other.survey.inlinees;
     survey.targets += other.survey.targets;
@@ -88,7 +86,7 @@ struct Surveyor {
     survey.max_inline_depth = std::max(survey.max_inline_depth, other.survey.max_inline_depth);
     for (size_t id = 0; id < other.tallies.size(); id++) {
       for (uint64_t Tally::*sum : {&Tally::own, &Tally::inlined, &Tally::total, &Tally::copies})
-        add(tallies[id].*sum, other.tallies[id].*sum);
+        add_to(tallies[id].*sum, other.tallies[id].*sum);
       tallies[id].max_count = std::max(tallies[id].max_count, other.tallies[id].max_count);
       tallies[id].seen |= other.tallies[id].seen;
     }
@@ -143,7 +141,7 @@ Result<Survey> survey(const Source &source, const SurveyOptions &options) {
   for (const Heat &heat : {result.hot, result.warm, result.cold}) {
     result.functions += heat.functions;
     result.lines += heat.lines;
-    add(result.samples, heat.samples);
+    add_to(result.samples, heat.samples);
   }
   result.hottest = rank(source.names(), all.tallies, options);
   return result;

@@ -2,8 +2,6 @@
 
 #include "slice/rename_candidates.h"
 
-#include <algorithm>
-
 namespace sprof {
 namespace {
 
@@ -27,9 +25,7 @@ std::vector<Name> spellings_in(const Program &module, const Reader &reader) {
 }
 
 Result<Profile> extract_with(const Reader &reader, std::span<const Name> names,
-                             std::vector<FunctionIndex> records) {
-  std::ranges::sort(records);
-  records.erase(std::unique(records.begin(), records.end()), records.end());
+                             std::span<const FunctionIndex> records) {
   SPROF_TRY(Profile part, reader.extract(records));
   part.traits().unique_suffixes = reader.keeps_unique_suffix();
   if (records.empty() && reader.traits().probe_based && reader.function_count() != 0) {
@@ -68,7 +64,7 @@ Result<Profile> slice(const Reader &reader, const Program &module, const SliceOp
   SPROF_TRY(std::vector<FunctionIndex> records, reader.select(names));
   if (options.rename_candidates)
     SPROF_CHECK(add_rename_candidates(reader, module, records));
-  SPROF_TRY(Profile part, extract_with(reader, names, std::move(records)));
+  SPROF_TRY(Profile part, extract_with(reader, names, records));
   SPROF_CHECK(keep_names_and_summary(reader, names, part));
   return part;
 }
@@ -81,7 +77,7 @@ Result<Profile> repaired_slice(const Reader &reader, const Program &module, cons
   std::vector<Name> names = spellings_in(module, reader);
   SPROF_TRY(std::vector<FunctionIndex> records, reader.select(names));
   records.insert(records.end(), found.records.begin(), found.records.end());
-  SPROF_TRY(Profile stale, extract_with(reader, names, std::move(records)));
+  SPROF_TRY(Profile stale, extract_with(reader, names, records));
   SPROF_TRY(Profile part, apply_match(stale, found));
   SPROF_CHECK(keep_names_and_summary(reader, names, part));
   for (const Rename &rename : found.renames)

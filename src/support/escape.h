@@ -1,6 +1,8 @@
 // The `\xNN` spelling of a byte that cannot be shown as it is.
 #pragma once
 
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,6 +19,17 @@ inline void append_escape(std::string &out, char byte) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   auto value = static_cast<unsigned char>(byte);
   out += {'\\', 'x', kDigits[value >> 4], kDigits[value & 15]};
+}
+
+inline constexpr size_t kEscapeBytes = 4;
+
+/// The byte that `text` starts by spelling as an escape, if it does.
+inline std::optional<char> leading_escape(std::string_view text) {
+  unsigned char byte = 0;
+  if (text.size() < kEscapeBytes || !text.starts_with("\\x") ||
+      std::from_chars(&text[2], &text[2] + 2, byte, 16).ptr != &text[2] + 2)
+    return std::nullopt;
+  return static_cast<char>(byte);
 }
 
 } // namespace sprof

@@ -10,6 +10,7 @@ namespace sprof {
 /// Items sorted into numbered groups by counting, each group in the order given.
 template <class Item> class Groups {
 public:
+  Groups() = default;
   /// `list(place)` calls `place(group, item)` for every item. It is run twice.
   template <class List> Groups(size_t count, List &&list, Item blank = {}) : starts_(count + 2) {
     list([&](size_t group, const Item &) { starts_[group + 2]++; });

@@ -2,6 +2,8 @@
 // collide; nothing that is written may depend on them.
 #pragma once
 
+#include "support/wide.h"
+
 #include <cstdint>
 #include <string_view>
 
@@ -14,7 +16,7 @@ inline uint64_t hash_seed() {
 }
 
 inline uint64_t hash_number(uint64_t value) {
-  __extension__ using Wide = unsigned __int128;
+
   Wide product = static_cast<Wide>(value ^ hash_seed()) * 0xD1342543DE82EF95;
   uint64_t folded = static_cast<uint64_t>(product >> 64) ^ static_cast<uint64_t>(product);
   folded *= 0x9E3779B97F4A7C15;

@@ -27,10 +27,9 @@ public:
   void release(std::string_view part) const;
 
   /// Whether scattered parts of `region`, which lies in bytes(), are better copied than touched.
-  /// The
-  /// system maps from 64 KB to 2 MB around each touch, so in a region so large that touches rarely
-  /// share a mapping, a module's few thousand reads would cost time and memory in step with its
-  /// size.
+  /// The system maps from 64 KB to 2 MB around each touch, so in a region so large that touches
+  /// rarely share a mapping, a module's few thousand reads would cost time and memory in step with
+  /// its size.
   bool prefers_copies(std::string_view region) const {
     return region.size() >= kLargeRegion && descriptor_.valid();
   }

@@ -3,13 +3,14 @@
 // A file that does not exist yet is stood for by its folder.
 #include "sprof/fleet.h"
 
+#include "support/descriptor.h"
+
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <system_error>
 #include <utility>
 
 namespace sprof {
@@ -32,9 +33,6 @@ bool is_at(int descriptor, const std::filesystem::path &path) {
 
 Result<UpdateLock> UpdateLock::acquire(const std::filesystem::path &path,
                                        const std::function<void()> &on_wait) {
-  auto refusal = [&] {
-    return Error{ErrorCode::Io, "cannot lock: " + std::generic_category().message(errno), path};
-  };
   bool waited = false;
   while (true) {
     UpdateLock lock(open_to_lock(path));
@@ -42,15 +40,15 @@ Result<UpdateLock> UpdateLock::acquire(const std::filesystem::path &path,
     if (absent)
       lock.descriptor_ = open_to_lock(path.has_parent_path() ? path.parent_path() : ".");
     if (lock.descriptor_ < 0)
-      return refusal();
+      return system_error("lock", path);
     if (flock(lock.descriptor_, LOCK_EX | LOCK_NB) != 0) {
       if (errno != EWOULDBLOCK)
-        return refusal();
+        return system_error("lock", path);
       if (!std::exchange(waited, true) && on_wait)
         on_wait();
       while (flock(lock.descriptor_, LOCK_EX) != 0)
         if (errno != EINTR)
-          return refusal();
+          return system_error("lock", path);
     }
     if (absent ? access(path.c_str(), F_OK) != 0 : is_at(lock.descriptor_, path))
       return lock;

@@ -1,5 +1,4 @@
 #include "profile/name_list.h"
-#include "sprof/search.h"
 #include "transform/regroup.h"
 
 namespace sprof {
@@ -7,8 +6,7 @@ namespace {
 
 // A renames file spells a bare GUID in decimal.
 Name name_in(const Source &source, const std::string &spelling) {
-  std::optional<Guid> guid = parse_guid(spelling);
-  return guid && source.traits().md5_names ? Name(*guid) : Name(spelling);
+  return source.traits().md5_names ? written_name(spelling) : Name(spelling);
 }
 
 // The new name of each old one.
@@ -41,7 +39,7 @@ Result<Profile> rename(const Source &source, std::span<const NamePair> renames,
   for (Name symbol : symbols)
     pieces.shell.add_symbol(renaming(symbol));
   for (const NamePair &pair : renames)
-    if (pair.new_name.find(kUniqueSuffix) != std::string::npos)
+    if (has_unique_suffix(pair.new_name))
       pieces.shell.traits().unique_suffixes = true;
 
   NameList renamed;

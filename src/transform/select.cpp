@@ -1,5 +1,6 @@
 // Views that keep some of a profile's functions, each of them whole.
 #include "sprof/transform.h"
+#include "support/wide.h"
 #include "transform/adaptor.h"
 #include "transform/keys.h"
 
@@ -114,7 +115,7 @@ Result<View> keep_hottest(const Source &source, double share, unsigned threads) 
   SPROF_TRY(std::vector<KeyedTotal> keys, hottest_first(source, threads));
 
   // Whole numbers, so that 90% of 1000 is exactly 900 and no sum overflows.
-  __extension__ using Wide = unsigned __int128;
+
   constexpr uint32_t kScale = 1'000'000'000;
   Wide all = 0;
   for (const KeyedTotal &key : keys)

@@ -164,8 +164,7 @@ Result<Profile> selected_records(const Flags &flags, const Reader &reader, const
     SPROF_TRY(std::vector<FunctionIndex> found, records_named(reader, named, query));
     records.insert(records.end(), found.begin(), found.end());
   }
-  std::ranges::sort(records);
-  records.erase(std::unique(records.begin(), records.end()), records.end());
+
   return reader.extract(records);
 }
 

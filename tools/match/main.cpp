@@ -100,57 +100,17 @@ Result<void> protect_inputs(const Flags &flags) {
   return {};
 }
 
-Name listed_name(llvm::StringRef text) {
-  uint64_t guid = 0;
-  return text.getAsInteger(10, guid) ? Name(std::string_view(text)) : Name(Guid{guid});
-}
-
-/// Today's names, with every spelling that a profile may use for them.
-NameTable spellings_of(const Program &program) {
-  NameTable spellings;
-  for (uint32_t id = 0; id < program.names.size(); id++) {
-    Name name = program.names[NameId{id}];
-    spellings.intern(name);
-    if (name.text().find('.') == std::string_view::npos)
-      continue;
-    for (SuffixPolicy policy : {SuffixPolicy::Selected, SuffixPolicy::All})
-      for (bool unique_suffixes : {false, true})
-        spellings.intern(canonical_name(name.text(), policy, unique_suffixes));
-  }
-  return spellings;
-}
-
-bool has_new_name(const NameTable &today, const NamePair &pair) {
-  if (pair.new_name == pair.old_name || today.find(listed_name(pair.new_name)))
-    return true;
-  // A piece such as `f.cold` is not in the IR, and follows `f`.
-  std::string_view name = pair.new_name;
-  for (size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1))
-    if (pair.old_name.ends_with(name.substr(dot)) && today.find(Name(name.substr(0, dot))))
-      return true;
-  return false;
-}
-
 // The matcher trusts a reviewed pair, so a typo in one would move samples to nowhere.
 Result<void> check_reviewed(const Flags &flags, const RenameList &list, const Reader &reader,
                             const Program &program) {
-  if (list.renames.empty() && list.forbidden.empty())
-    return {};
-  const std::string &file = flags.use_renames;
-  NameTable olds;
-  for (uint32_t id = 0; id < reader.names().size(); id++)
-    olds.intern(reader.names()[NameId{id}]);
-  for (const std::vector<NamePair> *pairs : {&list.renames, &list.forbidden})
-    for (const NamePair &pair : *pairs)
-      if (!olds.find(listed_name(pair.old_name)))
-        warn(file + ": the profile has no function '" + pair.old_name + "'; its line is ignored");
-  if (flags.slice || program.sampled || program.coverage != Coverage::Whole)
-    return {};
-  NameTable today = spellings_of(program);
-  for (const NamePair &pair : list.renames)
-    if (olds.find(listed_name(pair.old_name)) && !has_new_name(today, pair))
-      return failure(file + ": the program has no function '" + printable(pair.new_name) +
-                     "'; if it lives elsewhere, give --coverage part");
+  SPROF_TRY(UnknownNames unknown, find_unknown_names(list, reader, program));
+  for (const std::string &name : unknown.not_in_profile)
+    warn(flags.use_renames + ": the profile has no function '" + name + "'; its line is ignored");
+  bool whole = !flags.slice && !program.sampled && program.coverage == Coverage::Whole;
+  if (whole && !unknown.not_in_program.empty())
+    return failure(flags.use_renames + ": the program has no function '" +
+                   unknown.not_in_program.front() +
+                   "'; if it lives elsewhere, give --coverage part");
   return {};
 }
 

@@ -1,0 +1,22 @@
+// Arithmetic on counts, which stop at 2^64-1.
+#pragma once
+
+#include "sprof/function.h"
+#include "support/wide.h"
+
+namespace sprof {
+
+inline uint64_t saturated(Wide value) {
+  return static_cast<uint64_t>(std::min<Wide>(value, std::numeric_limits<uint64_t>::max()));
+}
+
+inline void add_to(uint64_t &sum, uint64_t count) { sum = saturating_add(sum, count); }
+
+inline uint64_t sum_of(std::span<const Line> lines) {
+  uint64_t sum = 0;
+  for (const Line &line : lines)
+    add_to(sum, line.count);
+  return sum;
+}
+
+} // namespace sprof
