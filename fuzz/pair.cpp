@@ -70,7 +70,8 @@ void verify_match(const Reader &old, Program today) {
     verify(rename.old_name != rename.new_name && rename.confidence >= 0 && rename.confidence <= 1 &&
                rename.share >= 0 && rename.share <= 1 &&
                pairs.emplace(rename.old_name, rename.new_name).second,
-           "renames are distinct and in range");
+           "renames are distinct and in range: " + found->names[rename.old_name].str() + " " +
+               found->names[rename.new_name].str());
   std::string repaired = contents_of(must(apply_match(old, *found)));
 
   std::ranges::reverse(today.functions);

@@ -245,15 +245,20 @@ private:
     }
     if (stems_.empty())
       return;
-    for (Symbol before = 0; before < sides_.before.size(); before++)
-      if (auto stem = stems_.find(sides_.before.names[before].text()); stem != stems_.end())
+    auto note_today = [&](Stem &stem, Symbol after) {
+      stem.exists = true;
+      stem.described |= sides_.after.has_body(after);
+    };
+    for (Symbol before = 0; before < sides_.before.size(); before++) {
+      if (auto stem = stems_.find(sides_.before.names[before].text()); stem != stems_.end()) {
         stem->second.before = before;
-    for (Symbol after = 0; after < sides_.after.size(); after++) {
-      if (auto stem = stems_.find(sides_.after.names[after].text()); stem != stems_.end()) {
-        stem->second.exists = true;
-        stem->second.described |= sides_.after.has_body(after);
+        if (sides_.namesake[before] != kNoSymbol)
+          note_today(stem->second, sides_.namesake[before]);
       }
     }
+    for (Symbol after = 0; after < sides_.after.size(); after++)
+      if (auto stem = stems_.find(sides_.after.names[after].text()); stem != stems_.end())
+        note_today(stem->second, after);
   }
 
   void add_unmatched(Symbol before) {

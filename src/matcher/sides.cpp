@@ -35,6 +35,10 @@ public:
       // Cutting at the first dot would make one function of several, so that spelling only serves
       // to find a record that no other function has a better claim to.
       SuffixPolicy policy = policies[id];
+      // Whatever has a unique suffix got this policy with it, though a mere callee does not show
+      // it.
+      if (has_unique_suffix(text))
+        policy = std::max(policy, SuffixPolicy::Selected);
       symbols_[id] = add(canonical_name(text, std::max(policy, SuffixPolicy::Selected), true));
       add_short(canonical_name(text, policy, traits.unique_suffixes), symbols_[id]);
     }

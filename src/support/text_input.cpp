@@ -7,14 +7,36 @@
 #include <llvm/Support/ConvertUTF.h>
 
 namespace sprof {
+namespace {
+
+// `bytes` starts with a byte-order mark, and so does the result.
+Result<std::string> utf16_to_utf8(std::string_view bytes, const std::string &file) {
+  std::vector<llvm::UTF16> units(bytes.size() / 2);
+  bytes.copy(reinterpret_cast<char *>(units.data()), units.size() * 2);
+  if (units[0] == UNI_UTF16_BYTE_ORDER_MARK_SWAPPED)
+    for (llvm::UTF16 &unit : units)
+      unit = __builtin_bswap16(unit);
+
+  std::string text(units.size() * 3, '\0');
+  const llvm::UTF16 *from = units.data();
+  auto *begin = reinterpret_cast<llvm::UTF8 *>(text.data());
+  llvm::UTF8 *to = begin;
+  llvm::ConvertUTF16toUTF8(&from, from + units.size(), &to, to + text.size(),
+                           llvm::strictConversion);
+  if (auto done = static_cast<size_t>(from - units.data()) * 2; done != bytes.size())
+    return Error{.what = "expected UTF-16, as the file's first bytes announce",
+                 .file = file,
+                 .offset = done};
+  text.resize(static_cast<size_t>(to - begin));
+  return text;
+}
+
+} // namespace
 
 Result<std::string_view> decode_text(std::string_view bytes, std::string &storage,
                                      const std::string &file) {
   if (llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()})) {
-    std::string aligned(bytes);
-    if (!llvm::convertUTF16ToUTF8String(llvm::ArrayRef<char>(aligned.data(), aligned.size()),
-                                        storage))
-      return Error{ErrorCode::Malformed, "starts as UTF-16 but is not valid UTF-16", file};
+    SPROF_TRY(storage, utf16_to_utf8(bytes, file));
     bytes = storage;
   }
   if (bytes.starts_with("\xEF\xBB\xBF"))

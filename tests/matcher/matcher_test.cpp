@@ -1,5 +1,7 @@
 #include "matching.h"
 
+#include "sprof/slice.h"
+
 #include <random>
 
 using namespace sprof;
@@ -154,6 +156,27 @@ TEST_CASE("suffixes stay with their owners", "[matcher]") {
         Renames{"bake roast"});
   CHECK(renames(kOld, "main:0:0\n 1: 0 x.resume:0\nx.resume:0:0\n 1: 0 mix:0\n 2: 0 heat:0\n")
             .empty());
+}
+
+TEST_CASE("a call to a static function does not stand for its global namesake", "[matcher]") {
+  CHECK(
+      renames("main:9:1\n 1: 5 scan:5\n 2: 4 bake.__uniq.1:4\nscan:5:5\n 1: 5\nbake.__uniq.1:4:4\n "
+              "1: 4\n",
+              "main:0:0\n 2: 0 bake.__uniq.2:0\n 7: 0 scan.__uniq.3:0\nbake.__uniq.2:0:0\n 1: 0\n",
+              Coverage::Part)
+          .contains("bake.__uniq.1 bake.__uniq.2"));
+}
+
+TEST_CASE("a slice of a text profile has a static function under the name that is looked up",
+          "[matcher]") {
+  std::string text = "main:9:1\n 1: 9 scan:9\nscan:9:9\n 1: 9\n";
+  Program module =
+      program_of("main:0:0\n 1: 0 scan.__uniq.3:0\nscan.__uniq.3:0:0\n 1: 0\n", Coverage::Part);
+  Reader reader = open_bytes(text);
+  Profile part =
+      require_ok(repaired_slice(reader, module, require_ok(match_module(reader, module))));
+  CHECK(part.find(Name(
+      canonical_name("scan.__uniq.3", SuffixPolicy::Selected, part.traits().unique_suffixes))));
 }
 
 TEST_CASE("twins that each took over a call of a vanished function share it", "[matcher]") {
