@@ -41,6 +41,9 @@ public:
 
   /// Not buffered, so write in large pieces.
   Result<void> write(std::string_view bytes);
+  /// Waits until the disk has the bytes, so that not even a power cut after commit() leaves a file
+  /// that is cut short. That is slow, and worth it for a file that cannot be made again.
+  Result<void> sync();
   Result<void> commit();
 
 private:

@@ -27,6 +27,10 @@ Program describe_module(const llvm::Module &module);
 /// Whether the contents of a file are IR, an object or an archive, and so not a profile.
 bool is_program_file(std::string_view contents);
 
+/// `path` itself or, if it is a folder, the files below it whose extension is that of IR, an object
+/// or an archive, in order.
+Result<std::vector<std::filesystem::path>> files_named_by(const std::filesystem::path &path);
+
 /// The contents of a file, which the caller keeps alive, and the name that errors give it.
 struct FileContents {
   std::string name;

@@ -122,6 +122,7 @@ SPROF_EXPORT Result<std::vector<FunctionBytes>> function_bytes(const Source &sou
 struct FoldOptions {
   bool demangle = true;
   unsigned threads = 1;
+  uint64_t max_function_text_bytes = kMaxFunctionTextBytes;
 };
 
 /// Writes the input of flame-graph viewers: for each node with samples on its own lines, a line

@@ -15,6 +15,11 @@
 
 namespace sprof {
 
+/// Text repeats a name at each mention and indents by depth, so a small profile can have a huge
+/// text. By default this many bytes are held for one function and its batch; past that, writing
+/// fails with ErrorCode::LimitExceeded.
+inline constexpr uint64_t kMaxFunctionTextBytes = uint64_t{256} << 20;
+
 /// An empty optional means "as the source's Traits say".
 struct WriteOptions {
   /// Compact binary cannot be written.
@@ -33,9 +38,9 @@ struct WriteOptions {
   bool keep_summary = false;
   /// See SummaryOptions::merge_contexts.
   bool summary_merges_contexts = true;
-  /// Text repeats a name at each mention, so a small profile can have a huge text. Past this many
-  /// bytes for one function and its batch, writing fails with ErrorCode::LimitExceeded.
-  uint64_t max_function_text_bytes = uint64_t{256} << 20;
+  uint64_t max_function_text_bytes = kMaxFunctionTextBytes;
+  /// write_profile() only: see OutputFile::sync().
+  bool sync = false;
   unsigned threads = 1;
 };
 

@@ -144,15 +144,17 @@ bool is_program_file(std::string_view contents) {
   });
 }
 
-Result<std::vector<fs::path>> program_files_in(const fs::path &folder) {
+Result<std::vector<fs::path>> files_named_by(const fs::path &path) {
+  if (std::error_code unknown; !fs::is_directory(path, unknown))
+    return std::vector{path};
   std::vector<fs::path> files;
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+  for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
        entry.increment(error))
     if (llvm::is_contained(kExtensions, entry->path().extension()) && !entry->is_directory(error))
       files.push_back(entry->path());
   if (error)
-    return Error{ErrorCode::Io, error.message(), folder};
+    return Error{ErrorCode::Io, error.message(), path};
   std::ranges::sort(files);
   return files;
 }

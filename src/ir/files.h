@@ -1,4 +1,4 @@
-// Finding and parsing the modules in files, archives and folders.
+// Finding and parsing the modules in files and archives.
 #pragma once
 
 #include "sprof/result.h"
@@ -6,17 +6,11 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/MemoryBufferRef.h>
 
-#include <filesystem>
-#include <vector>
-
 namespace llvm {
 class Module;
 } // namespace llvm
 
 namespace sprof::ir {
-
-/// The files below `folder` whose extension is that of IR, an object or an archive, in order.
-Result<std::vector<std::filesystem::path>> program_files_in(const std::filesystem::path &folder);
 
 struct ModuleVisitor {
   /// Gets a module that has passed the verifier, and may change it.

@@ -106,10 +106,7 @@ Result<std::vector<Job>> list_jobs(const Inputs &inputs, const Traits &profile,
                                    std::vector<std::string> &warnings) {
   std::vector<Job> jobs;
   for (const fs::path &path : inputs.paths) {
-    std::vector<fs::path> files = {path};
-    if (std::error_code ignored; fs::is_directory(path, ignored)) {
-      SPROF_TRY(files, program_files_in(path));
-    }
+    SPROF_TRY(std::vector<fs::path> files, files_named_by(path));
     for (const fs::path &file : files)
       jobs.emplace_back([&profile, file] { return read_file(file, profile); });
   }

@@ -1,7 +1,7 @@
 #include "matcher/body.h"
 
 #include "matcher/each.h"
-#include "profile/counts.h"
+#include "profile/head_estimate.h"
 #include "support/runs.h"
 
 #include <array>
@@ -36,7 +36,7 @@ template <class T> void append(std::vector<T> &items, const std::vector<T> &more
   items.insert(items.end(), more.begin(), more.end());
 }
 
-void describe_node(Node node, Body &copy) {
+void describe_node(Node node, std::span<const uint64_t> heads, Body &copy) {
   copy.lines.clear();
   copy.calls.clear();
   copy.checksum = node.checksum();
@@ -48,19 +48,27 @@ void describe_node(Node node, Body &copy) {
   for (Node inlinee : node.inlinees()) {
     copy.lines.push_back({base_of(inlinee.site()), 0});
     copy.calls.push_back(
-        {base_of(inlinee.site()), index_of(inlinee.name()), inlinee.head_estimate(), 0});
+        {base_of(inlinee.site()), index_of(inlinee.name()), heads[inlinee.index()], 0});
   }
 }
+
+/// What one thread reuses.
+struct Scratch {
+  Body copy;
+  std::vector<uint64_t> heads;
+};
 
 class Uniter {
 public:
   explicit Uniter(uint32_t names) : bodies_(names) {}
 
-  void add(Function function, Body &copy) {
+  void add(Function function, Scratch &scratch) {
+    Body &copy = scratch.copy;
     for (Node node : function.nodes())
       __builtin_prefetch(&bodies_[index_of(node.name())]);
+    estimate_heads(function, scratch.heads);
     for (Node node : function.nodes()) {
-      describe_node(node, copy);
+      describe_node(node, scratch.heads, copy);
       add(node.name(), copy);
     }
     // A context proves each call on its way, even if the caller's own samples lack it.
@@ -108,11 +116,11 @@ Result<std::vector<Body>> unite_copies(const Source &source, unsigned threads,
                                        const std::vector<bool> &wanted) {
   SPROF_CHECK(source.prepare(threads));
   Uniter uniter(source.names().size());
-  std::vector<PerWorker<Body>> copies(std::max(threads, 1U));
+  std::vector<PerWorker<Scratch>> scratch(std::max(threads, 1U));
   SPROF_CHECK(for_each_function(source, threads,
                                 [&](Function function, FunctionIndex index, unsigned worker) {
                                   if (wanted.empty() || wanted[index_of(index)])
-                                    uniter.add(function, copies[worker]);
+                                    uniter.add(function, scratch[worker]);
                                   return Result<void>();
                                 }));
   std::vector<Body> &bodies = uniter.bodies();

@@ -1,5 +1,6 @@
 #include "sprof/function.h"
 
+#include "profile/head_estimate.h"
 #include "profile/stored_function.h"
 
 #include <algorithm>
@@ -26,18 +27,7 @@ std::optional<Node> Node::inlinee_at(Location site, NameId callee) const {
 }
 
 uint64_t Node::head_estimate() const {
-  uint64_t estimate = 0;
-  NodeRange callees = inlinees();
-  if (!lines().empty() && (callees.empty() || lines()[0].location < (*callees.begin()).site())) {
-    estimate = lines()[0].count;
-  } else {
-    for (Node callee : callees) {
-      if (callee.site() != (*callees.begin()).site())
-        break;
-      estimate = saturating_add(estimate, callee.head_estimate());
-    }
-  }
-  return estimate != 0 ? estimate : total() != 0;
+  return estimate_head(*this, [](Node inlinee) { return inlinee.head_estimate(); });
 }
 
 // A stored function is its FunctionData followed by its arrays. Frames come last because only they

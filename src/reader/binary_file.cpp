@@ -71,9 +71,7 @@ private:
 
   Result<void> open_extended() {
     SPROF_CHECK(read_section_table());
-    const Limits &limits = options_.limits;
-    uint64_t budget = std::max<uint64_t>(limits.max_inflated_bytes,
-                                         file_.bytes().size() * limits.max_inflation_ratio);
+    uint64_t inflated = 0;
     for (uint32_t at = 0; at < store_.sections.size(); at++) {
       const Section &section = store_.sections[at];
       SectionBytes &bytes = binary_.sections.emplace_back(
@@ -85,7 +83,7 @@ private:
         continue;
       SPROF_CHECK(check_flags(section, bytes));
       if ((section.flags & kCompressed) != 0 && section.size != 0) {
-        SPROF_CHECK(bytes.open_compressed(budget));
+        SPROF_CHECK(bytes.open_compressed(options_.limits, inflated));
         store_.traits.compression = std::max(store_.traits.compression, bytes.codec());
       }
       store_.traits.split_layout |= (section.flags & kFlat) != 0;
@@ -226,8 +224,7 @@ private:
 
   Result<void> open_tables() {
     store_.traits.unique_suffixes = has_flag(kNames, kUniqueSuffixes);
-    // LLVM ignores the flags of an empty section; only a profile with no functions keeps its kind
-    // so.
+    // LLVM ignores the flags of an empty section. They count here only if there are no functions.
     bool has_records = std::ranges::any_of(binary_.parts, [&](const BinaryFile::Part &part) {
       return binary_.sections[part.section].size() != 0;
     });

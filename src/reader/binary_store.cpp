@@ -114,6 +114,9 @@ public:
     if (!file_.name_table().scanned())
       function.for_each_name([&](NameId id) { fetched = fetched ? name(id) : fetched; });
     SPROF_CHECK(fetched);
+    if (!callers.empty() && !file_.name_table().fit_name_limit(callers))
+      return file_.contexts->error(ErrorCode::LimitExceeded, place.context.offset,
+                                   std::string("expected ") + kWithinCallerBytes);
     return function;
   }
 

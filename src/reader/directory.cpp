@@ -139,6 +139,7 @@ Result<void> Directory::read_contexts() {
   Fault fault;
   Cursor in(bytes, fault);
   uint32_t count = in.count(4, "the number of contexts");
+  SPROF_CHECK(section.check_entries(count, 0));
   context_names_.resize(count);
   context_starts_.resize(count + 1);
   context_starts_[count] = bytes.size();
@@ -184,6 +185,8 @@ Result<void> Directory::read_offsets(const BinaryFile::Part &part) {
   if (part.eytzinger && (file_.grammar.context_keys || uint64_t{count} * 4 != bytes.size()))
     in.fail(bytes.data(), "an Eytzinger table with an offset for each name of its span");
   SPROF_CHECK(part.offsets->status(fault));
+
+  SPROF_CHECK(part.offsets->check_entries(entries_.size() + count, 0));
 
   uint32_t keys = key_count();
   Entry *entry = entries_.claim(count);
@@ -242,6 +245,7 @@ Result<void> Directory::scan_records(const BinaryFile::Part &part) {
     if (!fault && decoded.key >= key_count())
       fault = {&bytes[offset], kKnownKey};
     entries_.push_back({{offset, decoded.size}, decoded.key, part.section});
+    SPROF_CHECK(records.check_entries(entries_.size(), offset));
     offset += decoded.size;
   }
   return records.status(fault);

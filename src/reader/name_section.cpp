@@ -28,9 +28,10 @@ Result<void> NameSection::open(const IndexView *index) {
         }));
   }
   uint64_t least_bytes = has_text() || form_ == Form::VariableGuids ? 1 : sizeof(Guid);
-  if (count * least_bytes > bytes_.size() - first_ || count >> 31 != 0)
+  if (count * least_bytes > bytes_.size() - first_)
     return bytes_.error(ErrorCode::Truncated, start,
                         "expected " + std::to_string(count) + " names, but too few bytes remain");
+  SPROF_CHECK(bytes_.check_entries(count, start));
   count_ = static_cast<uint32_t>(count);
   return {};
 }
@@ -40,7 +41,9 @@ Result<void> NameSection::scan_strings() const {
   starts_.clear();
   starts_.claim(count_ + 65);
   starts_.push_back(0);
-  find_string_ends(bytes.substr(first_), form_ == Form::Strings ? count_ : bytes.size(), starts_);
+  find_string_ends(bytes.substr(first_), form_ == Form::Strings ? count_ : bytes_.max_entries() + 1,
+                   starts_);
+  SPROF_CHECK(bytes_.check_entries(starts_.size() - 1, starts_.back()));
   uint64_t longest = 0;
   starts_[0] = first_;
   for (size_t id = 1; id < starts_.size(); id++) {
@@ -50,6 +53,7 @@ Result<void> NameSection::scan_strings() const {
       return bytes_.error({base_ + starts_[id - 1], kWithinNameBytes, ErrorCode::LimitExceeded});
   }
   end_ = starts_.back();
+  longest_ = longest;
   if (form_ == Form::BareStrings)
     count_ = static_cast<uint32_t>(starts_.size() - 1);
   if (starts_.size() <= count_ || (form_ == Form::BareStrings && end_ != bytes.size()))
@@ -126,6 +130,15 @@ Result<Name> NameSection::fetch(NameId id) const {
   fetched_.emplace_back(number, name);
   fetched_by_id_.insert(hash_number(number), static_cast<uint32_t>(fetched_.size() - 1), is_wanted);
   return name;
+}
+
+bool NameSection::fit_name_limit(std::span<const Frame> callers) const {
+  if (scanned() && callers.size() * longest_ <= max_name_bytes_)
+    return true;
+  uint64_t bytes = 0;
+  for (const Frame &caller : callers)
+    bytes += (*this)[caller.name].text().size();
+  return bytes <= max_name_bytes_;
 }
 
 std::optional<NameId> NameSection::find(Name name) const {

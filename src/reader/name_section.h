@@ -42,6 +42,9 @@ public:
   /// Needs an index or a scan.
   Result<Name> fetch(NameId id) const;
 
+  /// Whether the names of these frames together are within Limits::max_name_bytes.
+  bool fit_name_limit(std::span<const Frame> callers) const;
+
   // These need a scan.
   std::optional<NameId> find(Name name) const;
   /// Where a string lies in the section; for size(), where the table ends.
@@ -90,6 +93,7 @@ private:
   mutable const char *base_ = nullptr;
   mutable Buffer<uint64_t> starts_; ///< For VariableGuids, the GUIDs instead.
   mutable uint64_t end_ = 0;
+  mutable uint64_t longest_ = 0;
 };
 
 } // namespace sprof

@@ -15,7 +15,7 @@ std::string describe(const Fault &fault) {
 
 } // namespace
 
-Result<void> SectionBytes::open_compressed(uint64_t &budget) {
+Result<void> SectionBytes::open_compressed(const Limits &limits, uint64_t &inflated) {
   Fault fault;
   Cursor in(stored_, fault);
   uint64_t inflated_size = in.uleb("the inflated size");
@@ -23,16 +23,27 @@ Result<void> SectionBytes::open_compressed(uint64_t &budget) {
   if (stream.empty())
     in.fail(in.position(), "a compressed stream");
   SPROF_CHECK(status(fault));
-  if (inflated_size > budget)
+  uint64_t allowed = std::max<uint64_t>(limits.max_inflated_bytes,
+                                        file_.bytes().size() * limits.max_inflation_ratio);
+  if (inflated_size > allowed - inflated)
     return error(ErrorCode::LimitExceeded, 0,
                  "would inflate to " + std::to_string(inflated_size) +
                      " bytes, past max_inflated_bytes and max_inflation_ratio");
-  budget -= inflated_size;
+  inflated += inflated_size;
+  max_entries_ = std::min(max_entries_, allowed / Limits::kInflatedBytesPerEntry);
   stream_ = stream;
   codec_ = codec_of(stream);
   inflated_ = Pages(inflated_size);
   contents_ = {inflated_.data(), inflated_size};
   return {};
+}
+
+Result<void> SectionBytes::check_entries(uint64_t count, uint64_t offset) const {
+  if (count <= max_entries_)
+    return {};
+  return error(ErrorCode::LimitExceeded, offset,
+               "has more than the " + std::to_string(max_entries_) +
+                   " entries that max_inflated_bytes and max_inflation_ratio allow");
 }
 
 void SectionBytes::use_pieces(uint64_t inflated_piece_bytes, PieceFinder finder) {

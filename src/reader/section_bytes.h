@@ -25,8 +25,9 @@ public:
   SectionBytes(const InputFile &file, std::string_view label, std::string_view stored)
       : file_(file), label_(label), stored_(stored), contents_(stored) {}
 
-  /// Reads the frame of a compressed section, and takes its inflated size out of `budget`.
-  Result<void> open_compressed(uint64_t &budget);
+  /// Reads the frame of a compressed section, and adds its inflated size to `inflated`, which is
+  /// that of the file's sections so far.
+  Result<void> open_compressed(const Limits &limits, uint64_t &inflated);
   /// Says where the pieces of a compressed section are.
   void use_pieces(uint64_t inflated_piece_bytes, PieceFinder finder);
 
@@ -34,6 +35,11 @@ public:
   const InputFile &file() const { return file_; }
   std::string_view stored() const { return stored_; }
   Compression codec() const { return codec_; }
+
+  /// How many names, contexts or records the limits let this section hold.
+  uint64_t max_entries() const { return max_entries_; }
+  /// An error at `offset` if `count` is past max_entries().
+  Result<void> check_entries(uint64_t count, uint64_t offset) const;
 
   Result<std::string_view> all(unsigned threads = 1) const;
   /// The view may be of a copy in `scratch`.
@@ -80,6 +86,7 @@ private:
 
   Compression codec_ = Compression::None;
   std::string_view stream_;
+  uint64_t max_entries_ = std::numeric_limits<int32_t>::max();
   Pages inflated_;
   Once all_ready_;
 

@@ -70,5 +70,7 @@ inline uint32_t discriminator_mask(bool flow_sensitive, DiscriminatorPass pass) 
 inline constexpr const char *kWithinInlineDepth = "inlinees nested no deeper than max_inline_depth";
 inline constexpr const char *kWithinContextFrames = "a context no longer than max_context_frames";
 inline constexpr const char *kWithinNameBytes = "a name no longer than max_name_bytes";
+inline constexpr const char *kWithinCallerBytes =
+    "callers whose names together are no longer than max_name_bytes";
 
 } // namespace sprof

@@ -177,7 +177,7 @@ private:
       return {};
     }
     context = context.substr(1, context.size() - 2);
-    for (size_t end = 0; !fault_ && (end = context.find(" @ ")) != context.npos;) {
+    for (size_t end = 0, bytes = 0; !fault_ && (end = context.find(" @ ")) != context.npos;) {
       string_view frame = context.substr(0, end);
       // A caller with no location is at 0, as LLVM reads it, but a location must be a valid one.
       std::optional<Location> location = take_last_location(frame);
@@ -189,6 +189,9 @@ private:
       callers_.push_back({mention(frame), location.value_or(Location())});
       if (callers_.size() >= options_.limits.max_context_frames)
         fail(frame, kWithinContextFrames, ErrorCode::LimitExceeded);
+      bytes += chunk_.mentions[callers_.back().name].text().size();
+      if (bytes > options_.limits.max_name_bytes)
+        fail(frame, kWithinCallerBytes, ErrorCode::LimitExceeded);
       context.remove_prefix(end + 3);
     }
     take_last_location(context);

@@ -1,4 +1,5 @@
 #include "profile/name_list.h"
+#include "profile/text_limit.h"
 #include "report/samples.h"
 #include "sprof/report.h"
 #include "support/arena.h"
@@ -55,18 +56,22 @@ struct Folder {
   // The frames above the node being folded, each followed by ';'.
   std::string stack;
   std::string text;
+  uint64_t max_bytes = 0;
+
+  bool too_large() const { return text.size() + stack.size() > max_bytes; }
 
   void fold(Function function, Labels &labels) {
     for (Node node : function.nodes())
       labels.prefetch(node.name());
     stack.clear();
     for (const Frame &caller : function.callers())
-      stack.append(labels.get(caller.name, store)).push_back(';');
+      if (!too_large())
+        stack.append(labels.get(caller.name, store)).push_back(';');
     fold(function, function.root(), labels);
   }
 
   void fold(Function function, Node node, Labels &labels) {
-    if (std::ranges::none_of(subtree_lines(function, node), &Line::count))
+    if (too_large() || std::ranges::none_of(subtree_lines(function, node), &Line::count))
       return;
     size_t above = stack.size();
     stack.append(labels.get(node.name(), store));
@@ -76,7 +81,8 @@ struct Folder {
     for (Node inlinee : node.inlinees())
       if (!is_duplicate(inlinee))
         fold(function, inlinee, labels);
-    stack.resize(above);
+    if (!too_large())
+      stack.resize(above);
   }
 };
 
@@ -93,10 +99,13 @@ Result<void> write_folded(const Source &source, const ByteSink &sink, const Fold
       [&](size_t batch, unsigned worker) -> Result<void> {
         Folder &folder = folders[worker];
         folder.text.clear();
+        folder.max_bytes = options.max_function_text_bytes;
         for (size_t i = batch * kBatch; i < std::min(count, (batch + 1) * kBatch); i++) {
           SPROF_TRY(Function function,
                     source.read(FunctionIndex{static_cast<uint32_t>(i)}, folder.scratch));
           folder.fold(function, labels);
+          if (folder.too_large())
+            return text_too_large(source.names()[function.name()].str());
         }
         return {};
       },

@@ -119,6 +119,12 @@ Result<void> OutputFile::write(std::string_view bytes) {
   return {};
 }
 
+Result<void> OutputFile::sync() {
+  if (!impl_->target.empty() && fsync(impl_->file.get()) != 0)
+    return system_error("write", impl_->name);
+  return {};
+}
+
 Result<void> OutputFile::commit() {
   if (impl_->target.empty())
     return {};

@@ -1,5 +1,6 @@
 // reader/text_parser.cpp gives the grammar.
 #include "profile/name_list.h"
+#include "profile/text_limit.h"
 #include "writer/losses.h"
 #include "writer/text_names.h"
 
@@ -15,15 +16,23 @@ public:
 
   Result<void> print(Function function) {
     // The names lie scattered, so ask for them all before waiting for any.
-    uint64_t bytes = out_.size();
+    least_bytes_ = out_.size();
     function.for_each_name([&](NameId id) {
       prefetch_text(names_[id]);
-      bytes += names_[id].size();
+      least_bytes_ += names_[id].size();
     });
-    if (bytes > plan_.options.max_function_text_bytes)
-      return Error{ErrorCode::LimitExceeded,
-                   "the text of " + std::string(names_[function.name()].substr(0, 200)) +
-                       " would pass max_function_text_bytes"};
+    if (!too_large())
+      print_record(function);
+    return too_large() ? text_too_large(names_[function.name()]) : Result<void>();
+  }
+
+private:
+  /// Enough for a location, a number and their punctuation.
+  static constexpr size_t kRoom = 64;
+
+  bool too_large() const { return least_bytes_ > plan_.options.max_function_text_bytes; }
+
+  void print_record(Function function) {
     out_.put(traits_.context_sensitive ? "[" : "");
     for (const Frame &frame : function.callers()) {
       out_.put(names_[frame.name]);
@@ -39,12 +48,7 @@ public:
     print_node(function.root(), 1);
     if (plan_.options.split_layout.value_or(false) && function.node_count() == 1)
       out_.put(" !Flat\n");
-    return {};
   }
-
-private:
-  /// Enough for a location, a number and their punctuation.
-  static constexpr size_t kRoom = 64;
 
   static char *store_number(char *at, uint64_t value) {
     if (value >= 10)
@@ -135,12 +139,17 @@ private:
   }
 
   void print_node(Node node, size_t depth) {
+    least_bytes_ += depth * (node.lines().size() + node.vtables().size() + 1);
+    if (too_large())
+      return;
     std::vector<std::span<const Target>> vtables;
     print_body(node, depth, vtables);
     auto next_vtables = vtables.begin();
     plan_.for_each_inlinee(node, [&](Node inlinee) {
       if (next_vtables != vtables.end() && (*next_vtables)[0].location < inlinee.site())
         print_vtables(depth, *next_vtables++);
+      if (too_large())
+        return;
       begin_line(depth, inlinee.site());
       print_named(inlinee.name(), inlinee.total());
       out_.push_back('\n');
@@ -158,6 +167,7 @@ private:
   const TextNames &names_;
   const Traits &traits_;
   Bytes &out_;
+  uint64_t least_bytes_ = 0; ///< Of `out_` once the function is printed: names and indentation.
 };
 
 } // namespace

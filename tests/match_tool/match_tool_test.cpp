@@ -62,6 +62,12 @@ TEST_CASE("the report accounts for the samples and lists the renames", "[sprof-m
   CHECK(contains(piped.err, "Hottest renames"));
 }
 
+TEST_CASE("--top 0 lists every row, as in the other tools", "[sprof-match]") {
+  Upgrade upgrade;
+  CHECK(contains(upgrade.match({"--top", "0", "--no-demangle"}).out, "price -> quote"));
+  CHECK(contains(upgrade.match({"--top", "0", "--json"}).out, "\"new\": \"quote\""));
+}
+
 TEST_CASE("--max-stale fails a stale profile and passes its repair", "[sprof-match]") {
   Upgrade upgrade;
   Run stale = upgrade.match({"--max-stale", "5", "-o", upgrade.old});
@@ -121,6 +127,11 @@ TEST_CASE("no result replaces an input, but for a whole repair", "[sprof-match]"
                                                {"-o", upgrade.ir[0]},
                                                {"--slice", "-o", upgrade.old}})
     CHECK(contains(upgrade.match(flags).err, "would replace the input"));
+  std::string folder = std::filesystem::path(upgrade.ir[0]).parent_path();
+  CHECK(contains(run({"sprof-match", upgrade.old, folder, "-o", upgrade.ir[0]}).err,
+                 "would replace the input"));
+  CHECK(contains(upgrade.match({"--report", folder + "/out", "--renames", folder + "/./out"}).err,
+                 "two results"));
   CHECK(before == read_file(upgrade.old) + read_file(upgrade.ir[0]));
 }
 

@@ -3,15 +3,10 @@
 #include "common/properties.h"
 #include "common/samples.h"
 #include "common/verify.h"
-#include "core/files.h"
+#include "hostile.h"
 #include "sprof/lookup.h"
-#include "sprof/matcher.h"
-#include "sprof/report.h"
-#include "sprof/search.h"
-#include "sprof/transform.h"
 
 #include <random>
-#include <zlib.h>
 
 using namespace sprof;
 using namespace sprof::test;
@@ -20,64 +15,8 @@ using fuzz::verify;
 
 namespace {
 
-std::string repeat(std::string_view part, size_t times) {
-  std::string text;
-  for (size_t i = 0; i < times; i++)
-    text += part;
-  return text;
-}
-
-std::string deflated(const std::string &raw) {
-  uLongf size = compressBound(raw.size());
-  std::string stream(size, '\0');
-  compress(reinterpret_cast<Bytef *>(stream.data()), &size,
-           reinterpret_cast<const Bytef *>(raw.data()), raw.size());
-  return uleb({raw.size(), size}) + stream.substr(0, size);
-}
-
-// One name, "f", and these records.
-std::string with_records(const std::string &records, const std::string &offsets = uleb({1, 0, 0})) {
-  return ext_binary(
-      {empty_summary(), {2, 0, uleb({1}) + strings({"f"})}, {4, 0, offsets}, {32, 0, records}});
-}
-
 std::string nested(size_t depth) {
   return with_records(uleb({0, 0}) + repeat(uleb({1, 0, 1, 1, 0, 0}), depth) + uleb({1, 0, 0}));
-}
-
-// What the tools and a compiler would do with the file. An error is an answer too.
-void use_fully(const std::string &bytes) {
-  Result<Reader> reader = Reader::borrow(bytes_of(bytes));
-  if (!reader || !reader->load_all())
-    return;
-  (void)reader->check();
-  (void)encode(*reader);
-  (void)flatten(*reader);
-  (void)nest(*reader);
-  (void)survey(*reader);
-  search_names(reader->names(), "absent(int)");
-  Merger merger;
-  must(merger.add(*reader));
-  Program today;
-  today.probe_based = reader->traits().probe_based;
-  today.coverage = Coverage::Whole;
-  today.functions.push_back({.name = today.names.intern("_Z1gi"), .places = {{{1, 0}}}});
-  (void)match(*reader, today);
-}
-
-void check_refused(const std::string &bytes, std::string_view cause,
-                   const ReadOptions &options = {}) {
-  CAPTURE(cause);
-  CHECK(in_capped_child([&] {
-          std::optional<Error> error = fuzz::read_as_compiler(bytes, options);
-          verify(error && contains(error->message(), cause), error ? error->message() : "refused");
-          use_fully(bytes);
-          return 0;
-        }) == 0);
-}
-
-void check_survived(const std::string &bytes) {
-  CHECK(in_capped_child([&] { return use_fully(bytes), 0; }) == 0);
 }
 
 } // namespace
@@ -189,18 +128,6 @@ TEST_CASE("one long name, mentioned many times, is not copied or hashed for each
                              {32, 0, record}}));
 }
 
-TEST_CASE("a compression bomb is refused by the limit's name") {
-  std::string bomb = deflated(std::string(Limits().max_inflated_bytes / 4, '\0'));
-  RawSection names = {2, 0, uleb({0})};
-  std::vector<RawSection> sections = {empty_summary(), names};
-  sections.insert(sections.end(), 5, {32, 1, bomb});
-  check_refused(ext_binary(sections), "max_inflated_bytes");
-  check_refused(ext_binary({empty_summary(), names, {32, 1, uleb({1ULL << 40, 1, 0})}}),
-                "max_inflated_bytes");
-  check_survived(ext_binary({empty_summary(), names, {3, 1, bomb}, {32, 0, ""}}));
-  check_survived(ext_binary({empty_summary(), {2, 0, uleb({1}) + strings({"f"})}, {32, 1, bomb}}));
-}
-
 TEST_CASE("nesting, contexts and names are usable up to their limits, which can be moved") {
   constexpr Limits kLimits;
   auto context = [](size_t frames) { return "[" + repeat("f:1 @ ", frames - 1) + "f]:1:1\n"; };
@@ -215,6 +142,7 @@ TEST_CASE("nesting, contexts and names are usable up to their limits, which can 
   check_refused(nested(500'000), "max_inline_depth");
   check_refused(context(500'000), "max_context_frames");
   check_refused(name(kLimits.max_name_bytes + 1), "max_name_bytes");
+  check_refused("[" + repeat(std::string(2000, 'f') + ":1 @ ", 600) + "f]:1:1\n", "max_name_bytes");
   check_refused(nested(3), "max_inline_depth", {.limits = {.max_inline_depth = 2}});
 }
 

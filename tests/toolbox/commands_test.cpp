@@ -205,6 +205,40 @@ TEST_CASE_METHOD(Folder, "sprof-diff can look past renames and inlining") {
   CHECK_FALSE(contains(script("sprof-diff one renamed --function h"), "Vanished"));
 }
 
+TEST_CASE_METHOD(Folder, "every tool can move the limit that its error names") {
+  write("deep", "f:1:1\n 1: g:1\n  1: h:1\n   1: 1\n");
+  for (std::string tool :
+       {"sprof-dump deep", "sprof-merge deep one -o out", "sprof-diff one deep"}) {
+    CHECK(contains(run_script(tool + " --limit max_inline_depth=1", path()).err,
+                   "max_inline_depth; --limit moves that"));
+    script(tool + " --limit max_inline_depth=2 --limit max_inflated_bytes=99999999999");
+    for (const char *mistake :
+         {" --limit depth=1", " --limit max_inline_depth", " --limit max_inline_depth=99999999999"})
+      CHECK(run_script(tool + mistake, path()).status == 2);
+  }
+}
+
+TEST_CASE_METHOD(Folder, "no tool writes over a list that it reads") {
+  write("list", "one\n");
+  write("renames", "f h\n");
+  for (const char *command :
+       {"sprof-merge -f list -o list", "sprof-merge one -r renames -o ./renames",
+        "sprof-merge one --prof-sym-list list -o list", "sprof-merge one --names-from list -o list",
+        "sprof-dump one --functions-from list -o list", "sprof-dump one --names-from list -o list",
+        "sprof-diff one one --use-renames renames -o renames"})
+    CHECK(contains(run_script(command, path()).err, "would replace the input"));
+  CHECK(script("cat list renames") == "one\nf h\n");
+}
+
+TEST_CASE_METHOD(Folder, "sprof-diff names hashes, and says what flattening leaves out") {
+  write("other", "h:5:1\n 1: 5\n");
+  script("sprof-merge one --use-md5 -o hashed");
+  CHECK(contains(script("sprof-diff hashed other --names-from one --json"), "\"name\": \"f\""));
+  write("clash", "f:9:1\n 1: g:4\n  1: 4\n  !CFGChecksum: 2\n !CFGChecksum: 1\ng:5:1\n 1: 5\n "
+                 "!CFGChecksum: 3\n");
+  CHECK(contains(script("sprof-diff clash clash --flatten 2>&1"), "g: left out 4 samples"));
+}
+
 TEST_CASE_METHOD(Folder, "a closed pipe or a full disk ends the tool, and harms no file") {
   copy("generated/context-sensitive.prof", "big");
   CHECK(script("sprof-dump big --format folded 2>&1 | head -c 1 | wc -c") == "1\n");

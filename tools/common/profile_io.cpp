@@ -1,6 +1,6 @@
 #include "common/profile_io.h"
 
-#include "sprof/fleet.h"
+#include "common/limits.h"
 
 #include <unistd.h>
 
@@ -31,6 +31,7 @@ WriteOptions OutputFlags::write_options() const {
   options.split_layout = given(split_layout_);
   options.index = !no_index_;
   options.symbol_list = !drop_symbols_;
+  options.max_function_text_bytes = limits().max_function_text_bytes;
   options.threads = threads();
   return options;
 }
@@ -42,8 +43,9 @@ bool OutputFlags::note_if_leaving_gcov(const std::string &path, const Reader &in
   return true;
 }
 
-Result<Reader> open_profile(const std::string &path, ReadOptions options) {
-  options.threads = threads();
+ReadOptions read_options() { return {.limits = limits().read, .threads = threads()}; }
+
+Result<Reader> open_profile(const std::string &path, const ReadOptions &options) {
   SPROF_TRY(Reader reader, Reader::open(path, options));
   warn_if_empty(path, reader);
   return reader;
@@ -59,10 +61,16 @@ void warn_of_skipped(const std::string &path, const Reader &reader) {
     warn((llvm::Twine(path) + ": " + sentence).str());
 }
 
-Result<void> refuse_to_overwrite(const std::string &input, const std::string &output) {
-  if (same_file(input, output))
-    return usage_error("the output would replace the input " + input);
+Result<void> refuse_to_overwrite(const std::vector<std::string> &inputs,
+                                 const std::string &output) {
+  for (const std::string &input : inputs)
+    if (same_file(input, output))
+      return usage_error("the output would replace the input " + input);
   return {};
+}
+
+Result<UpdateLock> lock_for_update(const std::string &path) {
+  return UpdateLock::acquire(path, [&] { note("waiting for another update of " + path); });
 }
 
 Result<void> save_profile(const Source &source, const std::string &path,

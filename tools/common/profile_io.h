@@ -2,11 +2,13 @@
 #pragma once
 
 #include "common/tool.h"
+#include "sprof/fleet.h"
 #include "sprof/reader.h"
 #include "sprof/writer.h"
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sprof::tool {
 
@@ -47,16 +49,22 @@ private:
   cl::opt<bool> drop_symbols_{"drop-profile-symbol-list", cl::ZeroOrMore};
 };
 
-/// Opens on threads() threads, and warns if the profile has no functions.
-Result<Reader> open_profile(const std::string &path, ReadOptions options = {});
+/// With the threads and limits of the command line.
+ReadOptions read_options();
+
+/// Warns if the profile has no functions.
+Result<Reader> open_profile(const std::string &path, const ReadOptions &options = read_options());
 
 void warn_if_empty(const std::string &path, const Reader &reader);
 
 /// Warns of what the file holds that `reader` passed over. Call it after reading.
 void warn_of_skipped(const std::string &path, const Reader &reader);
 
-/// An error if `output` would be written over `input`.
-Result<void> refuse_to_overwrite(const std::string &input, const std::string &output);
+/// An error if `output` would be written over one of `inputs`. Empty paths are passed over.
+Result<void> refuse_to_overwrite(const std::vector<std::string> &inputs, const std::string &output);
+
+/// The lock that keeps two tools from both reading `path` before either replaces it.
+Result<UpdateLock> lock_for_update(const std::string &path);
 
 /// Writes the profile, and warns of whatever the format cannot hold.
 Result<void> save_profile(const Source &source, const std::string &path,

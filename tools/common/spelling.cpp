@@ -3,8 +3,6 @@
 #include "common/table.h"
 #include "sprof/search.h"
 
-#include <map>
-
 namespace sprof::tool {
 
 Result<NameTable> read_known_names(const cl::list<std::string> &paths) {
@@ -14,15 +12,6 @@ Result<NameTable> read_known_names(const cl::list<std::string> &paths) {
   if (!paths.empty() && names.size() == 0)
     warn("--names-from found no names");
   return names;
-}
-
-void warn_of_splits(std::span<const NamePair> renames) {
-  std::map<std::string_view, std::string> firsts;
-  for (const NamePair &pair : renames)
-    if (const std::string &first = firsts.emplace(pair.old_name, pair.new_name).first->second;
-        first != pair.new_name)
-      warn(pair.old_name + " is renamed to " + first + ", and not also to " + pair.new_name +
-           "; sprof-match can divide its samples");
 }
 
 std::string no_such_name(const Names &names, const std::string &query) {
@@ -39,7 +28,8 @@ std::string Speller::operator()(NameId id) const {
 }
 
 std::string Speller::in_full(NameId id) const {
-  return demangled_ ? display_name(names_[id]) : printable(names_[id].str());
+  Name name = names_[id];
+  return printable(demangled_ && name.has_text() ? demangle(name.text()) : name.str());
 }
 
 std::string Speller::place(NameId function, Location location) const {

@@ -13,9 +13,6 @@ namespace sprof::tool {
 /// The names in the files of --names-from.
 Result<NameTable> read_known_names(const cl::list<std::string> &paths);
 
-/// Warns of each old name that has several new ones, of which rename() uses only the first.
-void warn_of_splits(std::span<const NamePair> renames);
-
 /// Says that `query` is not among `names`, which must be prepared, and what is near it.
 std::string no_such_name(const Names &names, const std::string &query);
 
@@ -47,9 +44,9 @@ private:
 /// Writes the members "line" and "discriminator".
 void write_location(Json &json, Location location);
 
-/// The first `top` of `items`, or all of them if `top` is 0.
+/// The first `top` of `items`, or all of them if they are fewer.
 template <class T> std::span<const T> first_of(const std::vector<T> &items, size_t top) {
-  return std::span(items).first(top == 0 ? items.size() : std::min(top, items.size()));
+  return std::span(items).first(std::min(top, items.size()));
 }
 
 /// A line that accounts for the rows that a table leaves out, or nothing.

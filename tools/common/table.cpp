@@ -56,10 +56,6 @@ std::string bar(double share) {
   return text + kEighths[eighths];
 }
 
-std::string display_name(Name name) {
-  return name.has_text() ? printable(demangle(name.text())) : name.str();
-}
-
 Table::Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
 void Table::add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/terminal.h"
-#include "sprof/names.h"
 
 #include <cstdint>
 #include <string>
@@ -23,8 +22,6 @@ double ratio(uint64_t part, uint64_t whole);
 std::string byte_size(uint64_t bytes);
 /// A bar that is ten columns wide at a share of 1.
 std::string bar(double share);
-/// Demangled and printable, or the GUID if that is all there is.
-std::string display_name(Name name);
 
 enum class Align : uint8_t { Left, Right };
 

@@ -1,5 +1,6 @@
 #include "common/tool.h"
 
+#include "common/limits.h"
 #include "common/terminal.h"
 #include "sprof/files.h"
 #include "sprof/names.h"
@@ -26,6 +27,7 @@ constexpr unsigned kMaxThreads = 256;
 constexpr std::string_view kSharedHelp = R"(
 General:
   -j N                      Use N threads (default: all cores); the output is the same
+  --limit NAME=NUMBER       Move a limit that an error names, such as max_inline_depth
   --help, --version
 
 Options take one dash or two, @FILE reads more of them, and - is standard input or output.
@@ -52,8 +54,11 @@ void report_no_memory() {
 int status_of(const Result<void> &result) {
   if (result.ok())
     return 0;
-  report(Style::Red, "error:", result.error().message());
-  return result.error().code == ErrorCode::InvalidArgument ? kBadUsage : kFailure;
+  const Error &error = result.error();
+  bool movable =
+      error.code == ErrorCode::LimitExceeded && error.what.find("max_") != std::string::npos;
+  report(Style::Red, "error:", error.message() + (movable ? "; --limit moves that" : ""));
+  return error.code == ErrorCode::InvalidArgument ? kBadUsage : kFailure;
 }
 
 // llvm::cl's own --help and --version would describe LLVM, and put the examples last.
@@ -78,9 +83,13 @@ int parse_and_run(std::string_view help, int argc, char **argv,
 
   cl::opt<unsigned> jobs("j", cl::Prefix, cl::ZeroOrMore);
   cl::alias jobs_alias("num-threads", cl::aliasopt(jobs));
+  cl::list<std::string> limit_settings("limit");
   if (!cl::ParseCommandLineOptions(argc, argv, "", &llvm::errs()))
     return kBadUsage;
   requested_threads = jobs;
+  for (const std::string &setting : limit_settings)
+    if (int status = status_of(set_limit(setting)))
+      return status;
   return status_of(body());
 }
 

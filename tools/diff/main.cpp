@@ -1,6 +1,9 @@
+#include "common/limits.h"
 #include "common/profile_io.h"
+#include "common/report_flags.h"
 #include "common/spelling.h"
 #include "common/table.h"
+#include "common/warnings.h"
 #include "sprof/compare.h"
 #include "sprof/files.h"
 #include "sprof/matcher.h"
@@ -21,22 +24,21 @@ Usage: sprof-diff OLD NEW [OPTION...]
 The figures are those of llvm-profdata overlap --sample.
 
 Options:
-  -r, --renames FILE        First rename OLD's functions, by lines of "old new"
+  -r, --use-renames FILE    First rename OLD's functions, by lines of "old new"
   --match                   First match OLD to the program that NEW was recorded from
   --flatten                 First flatten both, so that changes in inlining do not count
   --min-similarity PERCENT  Exit with 1 if the similarity is lower
   --function TEXT           List only functions whose name or context has TEXT in it
-  --format FORMAT           report (default) or json; --json is short for that
-  --top N                   Rows in each list (default 10; 0 for all)
-  --no-demangle             Print symbols as they are
+  --names-from FILE         Name MD5 hashes from a profile, an ELF file or a list
   -o FILE                   Write here instead of to standard output
+  --format FORMAT           report (default) or json
 )";
 
 enum class DiffFormat : uint8_t { Report, Json };
 
 struct Flags {
   cl::list<std::string> profiles{cl::Positional};
-  cl::opt<std::string> renames{"renames"};
+  cl::opt<std::string> renames{"use-renames"};
   cl::alias renames_alias{"r", cl::aliasopt(renames)};
   cl::opt<bool> match{"match"};
   cl::opt<bool> flatten{"flatten"};
@@ -45,9 +47,8 @@ struct Flags {
   cl::opt<DiffFormat> format{"format", cl::init(DiffFormat::Report),
                              cl::values(clEnumValN(DiffFormat::Report, "report", ""),
                                         clEnumValN(DiffFormat::Json, "json", ""))};
-  cl::opt<bool> json{"json"};
-  cl::opt<unsigned> top{"top", cl::init(10)};
-  cl::opt<bool> no_demangle{"no-demangle"};
+  ReportFlags report;
+  cl::list<std::string> names_from{"names-from"};
   cl::opt<std::string> output{"output", cl::init("-")};
   cl::alias output_alias{"o", cl::aliasopt(output)};
   cl::opt<bool> sample{"sample"};
@@ -104,14 +105,14 @@ std::string render_report(const Flags &flags, const Comparison &comparison) {
   }
   text += overlaps.render(palette);
 
-  Speller spell(comparison.names, !flags.no_demangle);
+  Speller spell(comparison.names, !flags.report.no_demangle);
   for (const ChangeList &list : list_changes(comparison, flags.function)) {
     if (list.changes.empty())
       continue;
     Style style = list.changes.front()->change < 0 ? Style::Red : Style::Green;
     Table table(
         {{"change", Align::Right, style}, {"old"}, {"new"}, {"alike"}, {"function", Align::Left}});
-    auto shown = first_of(list.changes, flags.top);
+    auto shown = first_of(list.changes, flags.report.rows());
     for (const FunctionChange *change : shown)
       table.add(
           {(change->change > 0 ? "+" : "") + percent(change->change, 2),
@@ -126,7 +127,7 @@ std::string render_report(const Flags &flags, const Comparison &comparison) {
 }
 
 std::string render_json(const Flags &flags, const Comparison &comparison) {
-  Speller spell(comparison.names, !flags.no_demangle);
+  Speller spell(comparison.names, !flags.report.no_demangle);
   return json_object([&](Json &json) {
     json.attribute("similarity", comparison.similarity);
     json.attribute("old_samples", comparison.old_samples);
@@ -140,7 +141,7 @@ std::string render_json(const Flags &flags, const Comparison &comparison) {
         json.attribute("only_new", overlap.only_new);
       });
     for (const ChangeList &list : list_changes(comparison, flags.function))
-      json_list(json, list.member, first_of(list.changes, flags.top),
+      json_list(json, list.member, first_of(list.changes, flags.report.rows()),
                 [&](const FunctionChange *change) {
                   spell.write_key(json, change->name, change->callers);
                   json.attribute("old_samples", change->old_samples);
@@ -160,7 +161,9 @@ Result<std::optional<Profile>> update_old(const Flags &flags, const Source &olde
   }
   if (flags.match) {
     SPROF_TRY(Program program, describe_profile(newer, threads()));
-    SPROF_TRY(Match found, match(older, program, {.reviewed = reviewed, .threads = threads()}));
+    SPROF_TRY(Match found,
+              match(older, program,
+                    {.reviewed = reviewed, .limits = limits().match, .threads = threads()}));
     note("matching found " + counted(found.renames.size(), "rename") + ", and moved lines in " +
          counted(found.maps.size(), "function"));
     SPROF_TRY(Profile matched, apply_match(older, found, threads()));
@@ -169,30 +172,46 @@ Result<std::optional<Profile>> update_old(const Flags &flags, const Source &olde
   if (reviewed.renames.empty())
     return std::nullopt;
   warn_of_splits(reviewed.renames);
-  SPROF_TRY(Profile renamed, rename(older, reviewed.renames, {threads()}));
+  SPROF_TRY(Profile renamed, reporting_clashes([&](const TransformOptions &options) {
+              return rename(older, reviewed.renames, options);
+            }));
   return renamed;
 }
 
+Result<Comparison> compare_flat(const Source &older, const Source &newer) {
+  auto flat = [](const Source &source) {
+    return reporting_clashes(
+        [&](const TransformOptions &options) { return flatten(source, options); });
+  };
+  SPROF_TRY(Profile old_flat, flat(older));
+  SPROF_TRY(Profile new_flat, flat(newer));
+  return compare(old_flat, new_flat, threads());
+}
+
 Result<Comparison> compare_files(const Flags &flags) {
+  SPROF_TRY(NameTable known, read_known_names(flags.names_from));
   SPROF_TRY(Reader old_file, open_profile(flags.profiles[0]));
   SPROF_TRY(Reader newer, open_profile(flags.profiles[1]));
   SPROF_TRY(std::optional<Profile> updated, update_old(flags, old_file, newer));
   const Source &older = updated ? static_cast<const Source &>(*updated) : old_file;
-  if (!flags.flatten)
-    return compare(older, newer, threads());
-  SPROF_TRY(Profile old_flat, flatten(older, {threads()}));
-  SPROF_TRY(Profile new_flat, flatten(newer, {threads()}));
-  return compare(old_flat, new_flat, threads());
+  SPROF_TRY(Comparison comparison,
+            flags.flatten ? compare_flat(older, newer) : compare(older, newer, threads()));
+  warn_of_skipped(flags.profiles[0], old_file);
+  warn_of_skipped(flags.profiles[1], newer);
+  comparison.names.intern_all(known); // That gives a GUID its text.
+  return comparison;
 }
 
 Result<void> run(const Flags &flags) {
   if (flags.profiles.size() != 2)
     return usage_error("expected two profiles, OLD and NEW");
   SPROF_TRY(double least, parse_percent("--min-similarity", flags.min_similarity));
-  for (const std::string &profile : flags.profiles)
-    SPROF_CHECK(refuse_to_overwrite(profile, flags.output));
+  SPROF_CHECK(
+      refuse_to_overwrite({flags.profiles[0], flags.profiles[1], flags.renames}, flags.output));
+  SPROF_CHECK(
+      refuse_to_overwrite({flags.names_from.begin(), flags.names_from.end()}, flags.output));
   SPROF_TRY(Comparison comparison, compare_files(flags));
-  auto render = flags.json || flags.format == DiffFormat::Json ? render_json : render_report;
+  auto render = flags.report.json || flags.format == DiffFormat::Json ? render_json : render_report;
   SPROF_CHECK(write_file(flags.output.getValue(), render(flags, comparison)));
   // Rounding in a long sum must not fail a figure that is exactly on the threshold.
   if (comparison.similarity + 1e-12 < least)
@@ -207,5 +226,6 @@ Result<void> run(const Flags &flags) {
 int main(int argc, char **argv) {
   using namespace sprof::tool;
   Flags flags;
-  return run_tool("sprof-diff", kHelp, argc, argv, [&] { return run(flags); });
+  return run_tool("sprof-diff", std::string(kHelp).append(kReportHelp), argc, argv,
+                  [&] { return run(flags); });
 }

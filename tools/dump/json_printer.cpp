@@ -6,13 +6,15 @@ namespace {
 
 class JsonPrinter final : public Printer {
 public:
-  JsonPrinter(const Names &names, const PrintOptions &options)
-      : spell_(names, options.demangle), options_(options) {
+  JsonPrinter(const Names &names, const PrintOptions &options, llvm::raw_ostream &out)
+      : spell_(names, options.demangle), options_(options), out_(out) {
     json_.objectBegin();
   }
 
-  // A view that failed leaves the object open, which llvm::json would take for a bug.
-  ~JsonPrinter() override { close(); }
+  ~JsonPrinter() override {
+    json_.objectEnd();
+    out_ << '\n';
+  }
 
   void checked(const std::string &, const Reader &reader) override {
     json_.attributeObject("check", [&] {
@@ -117,17 +119,7 @@ public:
               });
   }
 
-  std::string finish() override {
-    close();
-    return stream_.str() + "\n";
-  }
-
 private:
-  void close() {
-    if (std::exchange(open_, false))
-      json_.objectEnd();
-  }
-
   void write_thresholds(const Survey &survey) {
     json_.attribute("hot_threshold", survey.hot_threshold);
     json_.attribute("cold_threshold", survey.cold_threshold);
@@ -174,16 +166,15 @@ private:
 
   Speller spell_;
   PrintOptions options_;
-  std::string text_;
-  llvm::raw_string_ostream stream_{text_};
-  Json json_{stream_, 2};
-  bool open_ = true;
+  llvm::raw_ostream &out_;
+  Json json_{out_, 2};
 };
 
 } // namespace
 
-std::unique_ptr<Printer> make_json_printer(const Names &names, const PrintOptions &options) {
-  return std::make_unique<JsonPrinter>(names, options);
+std::unique_ptr<Printer> make_json_printer(const Names &names, const PrintOptions &options,
+                                           llvm::raw_ostream &out) {
+  return std::make_unique<JsonPrinter>(names, options, out);
 }
 
 } // namespace sprof::tool

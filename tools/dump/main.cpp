@@ -1,4 +1,7 @@
+#include "common/limits.h"
 #include "common/profile_io.h"
+#include "common/report_flags.h"
+#include "dump/output_stream.h"
 #include "dump/printer.h"
 #include "sprof/files.h"
 #include "sprof/search.h"
@@ -31,14 +34,11 @@ Views, which can be combined. A NAME is mangled, demangled or a GUID:
   --check                   Decode and verify the whole file
 
 Options:
-  --format FORMAT           report (default) or json for any view; text or folded for records
-  --json                    Short for --format json
-  --top N                   Rows in each list (default 10; 0 for all)
   --by own|total            Rank a function by its own lines (default), or with its inlinees
   --dominant PERCENT        The share that makes a target dominant (default 80)
   --names-from FILE         Name MD5 hashes from a profile, an ELF file or a list
-  --no-demangle             Print symbols as they are
   -o FILE                   Write here instead of to standard output
+  --format FORMAT           report (default) or json for any view; text or folded for records
 )";
 
 enum class DumpFormat : uint8_t { Report, Json, Text, Folded };
@@ -62,14 +62,13 @@ struct Flags {
                                         clEnumValN(DumpFormat::Json, "json", ""),
                                         clEnumValN(DumpFormat::Text, "text", ""),
                                         clEnumValN(DumpFormat::Folded, "folded", ""))};
-  cl::opt<bool> json{"json"};
-  cl::opt<unsigned> top{"top", cl::init(10)};
+  ReportFlags report;
   cl::opt<Rank> by{
       "by", cl::init(Rank::Own),
       cl::values(clEnumValN(Rank::Own, "own", ""), clEnumValN(Rank::Total, "total", ""))};
   cl::opt<std::string> dominant{"dominant", cl::init("80")};
   cl::list<std::string> names_from{"names-from"};
-  cl::opt<bool> no_demangle{"no-demangle"};
+
   cl::opt<std::string> output{"output", cl::init("-")};
   cl::alias output_alias{"o", cl::aliasopt(output)};
 
@@ -169,11 +168,14 @@ Result<Profile> selected_records(const Flags &flags, const Reader &reader, const
 }
 
 Result<void> write_records(const Flags &flags, const Source &records, DumpFormat format) {
+  uint64_t max_bytes = limits().max_function_text_bytes;
   if (format == DumpFormat::Text)
-    return save_profile(records, flags.output, {.format = Format::Text, .threads = threads()});
+    return save_profile(
+        records, flags.output,
+        {.format = Format::Text, .max_function_text_bytes = max_bytes, .threads = threads()});
   SPROF_TRY(OutputFile file, OutputFile::create(flags.output.getValue()));
   SPROF_CHECK(write_folded(records, [&](std::string_view bytes) { return file.write(bytes); },
-                           {!flags.no_demangle, threads()}));
+                           {!flags.report.no_demangle, threads(), max_bytes}));
   return file.commit();
 }
 
@@ -182,8 +184,7 @@ Result<void> print_surveys(const Flags &flags, const Reader &reader, const Sourc
   if (!overview && !flags.hottest && !flags.heat)
     return {};
   bool by_total = flags.by == Rank::Total;
-  SPROF_TRY(Survey found,
-            survey(source, {flags.top == 0 ? SIZE_MAX : flags.top, by_total, threads()}));
+  SPROF_TRY(Survey found, survey(source, {flags.report.rows(), by_total, threads()}));
   if (overview) {
     SPROF_TRY(std::vector<Name> symbols, source.symbols());
     printer.overview(flags.profile, reader, symbols.size(), found);
@@ -232,9 +233,12 @@ Result<void> dump(const Flags &flags, const Reader &reader, DumpFormat format) {
   if (format == DumpFormat::Text || format == DumpFormat::Folded)
     return write_records(flags, flags.selects_records() ? *named_part : *whole, format);
 
-  PrintOptions options{flags.top, !flags.no_demangle, Palette::for_output(flags.output)};
+  PrintOptions options{flags.report.rows(), !flags.report.no_demangle,
+                       Palette::for_output(flags.output)};
   auto make_printer = format == DumpFormat::Json ? make_json_printer : make_text_printer;
-  std::unique_ptr<Printer> printer = make_printer(whole->names(), options);
+  SPROF_TRY(OutputFile file, OutputFile::create(flags.output.getValue()));
+  OutputStream out(std::move(file));
+  std::unique_ptr<Printer> printer = make_printer(whole->names(), options, out);
   if (flags.check)
     printer->checked(flags.profile, reader);
   if (flags.sections)
@@ -248,7 +252,8 @@ Result<void> dump(const Flags &flags, const Reader &reader, DumpFormat format) {
     SPROF_TRY(std::vector<FunctionBytes> functions, function_bytes(*whole, threads()));
     printer->sizes(functions);
   }
-  return write_file(flags.output.getValue(), printer->finish());
+  printer.reset();
+  return out.commit();
 }
 
 Result<void> run(const Flags &flags) {
@@ -259,12 +264,14 @@ Result<void> run(const Flags &flags) {
   DumpFormat format = given(flags.format)
                           .value_or(given(flags.functions_from) && !reports ? DumpFormat::Text
                                                                             : DumpFormat::Report);
-  if (flags.json)
+  if (flags.report.json)
     format = DumpFormat::Json;
   if (reports && (format == DumpFormat::Text || format == DumpFormat::Folded))
     return usage_error("the text and folded formats hold only records; other views are in "
                        "--format report and json");
-  SPROF_CHECK(refuse_to_overwrite(flags.profile, flags.output));
+  SPROF_CHECK(refuse_to_overwrite({flags.profile, flags.functions_from}, flags.output));
+  SPROF_CHECK(
+      refuse_to_overwrite({flags.names_from.begin(), flags.names_from.end()}, flags.output));
   SPROF_TRY(Reader reader, open_profile(flags.profile));
   SPROF_CHECK(dump(flags, reader, format));
   warn_of_skipped(flags.profile, reader);
@@ -277,5 +284,6 @@ Result<void> run(const Flags &flags) {
 int main(int argc, char **argv) {
   using namespace sprof::tool;
   Flags flags;
-  return run_tool("sprof-dump", kHelp, argc, argv, [&] { return run(flags); });
+  return run_tool("sprof-dump", std::string(kHelp).append(kReportHelp), argc, argv,
+                  [&] { return run(flags); });
 }

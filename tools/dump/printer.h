@@ -12,13 +12,14 @@
 namespace sprof::tool {
 
 struct PrintOptions {
-  /// Rows in each list; 0 for all.
+  /// Rows in each list.
   size_t top = 0;
   bool demangle = true;
   Palette palette;
 };
 
-/// Renders views one after another, for people or as the members of one JSON object.
+/// Renders views one after another, for people or as the members of one JSON object. The output is
+/// complete once the printer is destroyed.
 class Printer {
 public:
   virtual ~Printer() = default;
@@ -34,14 +35,13 @@ public:
   virtual void hot_calls(const std::vector<CallSite> &sites, uint64_t threshold) = 0;
   virtual void indirect_calls(const std::vector<IndirectCall> &calls, double min_share) = 0;
   virtual void sizes(const std::vector<FunctionBytes> &functions) = 0;
-
-  /// All that was rendered.
-  virtual std::string finish() = 0;
 };
 
 /// `names` serve every view but records().
-std::unique_ptr<Printer> make_text_printer(const Names &names, const PrintOptions &options);
-std::unique_ptr<Printer> make_json_printer(const Names &names, const PrintOptions &options);
+std::unique_ptr<Printer> make_text_printer(const Names &names, const PrintOptions &options,
+                                           llvm::raw_ostream &out);
+std::unique_ptr<Printer> make_json_printer(const Names &names, const PrintOptions &options,
+                                           llvm::raw_ostream &out);
 
 /// Such as "probe-based" and "zlib", for the traits that are set.
 std::vector<std::string> trait_words(const Reader &reader);

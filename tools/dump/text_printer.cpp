@@ -1,5 +1,6 @@
 #include "common/table.h"
 #include "dump/printer.h"
+#include "dump/record_tree.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -10,56 +11,14 @@ Column left(std::string title, Style style = Style::Plain) {
   return {std::move(title), Align::Left, style};
 }
 
-// One record as a tree: a row for each line, with its calls and inlinees below it.
-class RecordRows {
-public:
-  RecordRows(const Speller &spell, const Names &names) : spell_(spell), names_(names) {}
-
-  void add(Node node, const std::string &indent) {
-    std::span<const Line> lines = node.lines();
-    auto add_lines_to = [&](Location last) {
-      for (; !lines.empty() && lines.front().location <= last; lines = lines.subspan(1)) {
-        table.add({grouped(lines.front().count), indent + location_text(lines.front().location)});
-        add_targets(node.targets_at(lines.front().location), indent + "  calls ");
-      }
-    };
-    for (Node inlinee : node.inlinees()) {
-      add_lines_to(inlinee.site());
-      table.add({"", indent + location_text(inlinee.site()) + ": inlined " +
-                         spell_(inlinee.name()) + ", total " + grouped(inlinee.total())});
-      add(inlinee, indent + "  ");
-    }
-    add_lines_to({UINT32_MAX, UINT32_MAX});
-    for (const Target &vtable : node.vtables())
-      table.add({grouped(vtable.count),
-                 indent + location_text(vtable.location) + ": vtable " + spell_(vtable.name)});
-  }
-
-  Table table{{{"samples"}, left("line")}};
-
-private:
-  void add_targets(std::span<const Target> call, const std::string &label) {
-    std::vector<Target> targets(call.begin(), call.end());
-    std::ranges::sort(targets, [&](const Target &a, const Target &b) {
-      return a.count != b.count ? a.count > b.count
-                                : std::is_lt(compare_names(names_[a.name], names_[b.name]));
-    });
-    for (const Target &target : targets)
-      table.add({grouped(target.count), label + spell_(target.name)});
-  }
-
-  const Speller &spell_;
-  const Names &names_;
-};
-
 class TextPrinter final : public Printer {
 public:
-  TextPrinter(const Names &names, const PrintOptions &options)
-      : spell_(names, options.demangle), options_(options) {}
+  TextPrinter(const Names &names, const PrintOptions &options, llvm::raw_ostream &out)
+      : spell_(names, options.demangle), options_(options), out_(out) {}
 
   void checked(const std::string &path, const Reader &reader) override {
-    text_ +=
-        printable(path) + ": ok, " + counted(reader.function_count(), record_noun(reader)) + "\n";
+    out_ << printable(path) + ": ok, " + counted(reader.function_count(), record_noun(reader)) +
+                "\n";
   }
 
   void overview(const std::string &path, const Reader &reader, uint64_t symbols,
@@ -110,8 +69,8 @@ public:
                 " samples, inlined copies counted",
             table);
     if (uint64_t rest = survey.functions - survey.hottest.size(); rest > 0 && survey.samples > 0)
-      text_ += "  and " + grouped(rest) + " more, which own " +
-               percent(1 - ratio(shown, survey.samples)) + " of the samples\n";
+      out_ << "  and " + grouped(rest) + " more, which own " +
+                  percent(1 - ratio(shown, survey.samples)) + " of the samples\n";
   }
 
   void heat(const Survey &survey) override {
@@ -126,14 +85,15 @@ public:
     add("warm", "between", survey.warm);
     add("cold", "up to " + grouped(survey.cold_threshold), survey.cold);
     section("Hot, warm and cold code", table);
-    text_ += survey.too_few_samples() ? "  Too few samples to trust: " : "  Enough samples: ";
-    text_ += percent(ratio(survey.thin_samples, survey.samples), 2) +
-             " of them are on lines counted fewer than " + std::to_string(kTrustedCount) +
-             " times.\n";
+    out_ << (survey.too_few_samples() ? "  Too few samples to trust: " : "  Enough samples: ");
+    out_ << percent(ratio(survey.thin_samples, survey.samples), 2) +
+                " of them are on lines counted fewer than " + std::to_string(kTrustedCount) +
+                " times.\n";
     if (survey.too_few_samples() && survey.hot_threshold > 0)
-      text_ += "  Record at least " +
-               std::to_string((kTrustedCount + survey.hot_threshold - 1) / survey.hot_threshold) +
-               " times as much.\n";
+      out_ << "  Record at least " +
+                  std::to_string((kTrustedCount + survey.hot_threshold - 1) /
+                                 survey.hot_threshold) +
+                  " times as much.\n";
   }
 
   void records(const Names &names, std::span<const Function> functions) override {
@@ -142,8 +102,7 @@ public:
     std::ranges::sort(hottest, std::greater(), &Function::total);
     std::span<const Function> shown = first_of(hottest, options_.top);
     for (Function function : shown) {
-      RecordRows rows(spell, names);
-      rows.add(function.root(), "");
+
       std::string facts =
           "  total " + grouped(function.total()) + ", head " + grouped(function.head());
       if (function.root().checksum() != 0)
@@ -152,10 +111,11 @@ public:
           symbol != spell(function.name()))
         facts += ", symbol " + symbol;
       heading(spell.key(function.name(), function.callers()));
-      text_ += facts + "\n" + rows.table.render(options_.palette);
+      out_ << facts << "\n";
+      print_record_tree(function, names, options_, out_);
     }
     if (shown.size() < hottest.size())
-      text_ += "\n" + more_rows(shown.size(), hottest.size());
+      out_ << "\n" + more_rows(shown.size(), hottest.size());
   }
 
   void calls(const FunctionCalls &calls) override {
@@ -204,8 +164,6 @@ public:
          });
   }
 
-  std::string finish() override { return std::move(text_); }
-
 private:
   using Row = std::vector<std::string>;
 
@@ -223,12 +181,12 @@ private:
   }
 
   void heading(const std::string &title) {
-    text_ += (text_.empty() ? "" : "\n") + options_.palette.paint(Style::Bold, title) + "\n";
+    out_ << (out_.tell() == 0 ? "" : "\n") + options_.palette.paint(Style::Bold, title) + "\n";
   }
 
   void section(const std::string &title, const Table &table) {
     heading(title);
-    text_ += table.render(options_.palette);
+    out_ << table.render(options_.palette);
   }
 
   template <class Item, class MakeRow>
@@ -239,18 +197,19 @@ private:
     for (const Item &item : shown)
       table.add(make_row(item));
     section(title, table);
-    text_ += more_rows(shown.size(), items.size());
+    out_ << more_rows(shown.size(), items.size());
   }
 
   Speller spell_;
   PrintOptions options_;
-  std::string text_;
+  llvm::raw_ostream &out_;
 };
 
 } // namespace
 
-std::unique_ptr<Printer> make_text_printer(const Names &names, const PrintOptions &options) {
-  return std::make_unique<TextPrinter>(names, options);
+std::unique_ptr<Printer> make_text_printer(const Names &names, const PrintOptions &options,
+                                           llvm::raw_ostream &out) {
+  return std::make_unique<TextPrinter>(names, options, out);
 }
 
 std::vector<std::string> trait_words(const Reader &reader) {

@@ -1,9 +1,12 @@
 // sprof-match: repairs a stale profile, or cuts out the slice that one module needs.
+#include "common/limits.h"
 #include "common/profile_io.h"
+#include "common/report_flags.h"
 #include "common/table.h"
 #include "match/report.h"
 #include "match/today.h"
 #include "sprof/files.h"
+#include "sprof/ir.h"
 #include "sprof/slice.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -20,7 +23,7 @@ constexpr std::string_view kHelp =
   sprof-match old.prof newer.prof -o fitted.prof  Make it fit a newer profile, to merge the two
   sprof-match --slice all.prof a.bc -o a.prof     Write just what one module needs
 
-Usage: sprof-match PROFILE NEW... [options]
+Usage: sprof-match PROFILE NEW... [OPTION...]
 
 NEW is .ll and .bc files, -flto objects, archives and folders of these; or newer profiles.
   -p BUILD_DIR              Get IR by running compile_commands.json; the build is not touched
@@ -28,22 +31,18 @@ NEW is .ll and .bc files, -flto objects, archives and folders of these; or newer
 
 Renames:
   --renames FILE            Write a line "old new" for each, with its evidence in a # line
-  --use-renames FILE        Take such a list as settled; "! old new" forbids a pair
-
-Report (on standard output, or on standard error if another result goes there):
-  --report FILE             Write it here instead
-  --json                    As JSON
-  --top N                   Rules, renames and losses to list (default: 10; in JSON, all)
-  --explain NAME            Say why a function was or was not matched; may be repeated
-  --max-stale PERCENT       Fail if more of the compared samples are not fresh, or there are none
+  -r, --use-renames FILE    Take such a list as settled; "! old new" forbids a pair
 
 Slices:
   --slice                   Read and write only the records that NEW needs
   --no-repair               Leave them as they are, to get the same object as from PROFILE
   --no-load-candidates      Do not read further records to look for renamed functions
-)";
 
-constexpr size_t kDefaultTop = 10;
+Report (on standard output, or on standard error if another result goes there):
+  --report FILE             Write it here instead
+  --explain NAME            Say why a function was or was not matched; may be repeated
+  --max-stale PERCENT       Fail if more of the compared samples are not fresh, or there are none
+)";
 
 struct Flags {
   cl::list<std::string> paths{cl::Positional};
@@ -52,9 +51,9 @@ struct Flags {
                                                     clEnumValN(Coverage::Part, "part", ""))};
   cl::opt<std::string> renames{"renames"};
   cl::opt<std::string> use_renames{"use-renames"};
+  cl::alias use_renames_alias{"r", cl::aliasopt(use_renames)};
   cl::opt<std::string> report{"report"};
-  cl::opt<bool> json{"json"};
-  cl::opt<unsigned> top{"top"};
+  ReportFlags style;
   cl::list<std::string> explain{"explain"};
   cl::opt<std::string> max_stale{"max-stale", cl::init("100")};
   cl::opt<bool> slice{"slice"};
@@ -76,28 +75,31 @@ Result<void> check_usage(const Flags &flags) {
   if (flags.no_repair && flags.output.path().empty())
     return usage_error("--no-repair needs -o");
   if (flags.no_repair && (given(flags.renames) || given(flags.use_renames) || given(flags.report) ||
-                          given(flags.max_stale) || flags.json || !flags.explain.empty()))
+                          given(flags.max_stale) || flags.style.json || !flags.explain.empty()))
     return usage_error("--no-repair matches nothing, so it has no renames and no report");
   std::array<std::string, 3> results = {flags.output.path(), flags.renames, flags.report};
-  for (const std::string &path : results)
-    if (!path.empty() && std::ranges::count(results, path) > 1)
-      return usage_error("two results cannot both go to " + path);
+  for (size_t i = 0; i < results.size(); i++)
+    for (size_t j = 0; j < i; j++)
+      if (same_file(results[i], results[j]) || (results[i] == "-" && results[j] == "-"))
+        return usage_error("two results cannot both go to " + results[i]);
   return {};
 }
 
 // Only a whole repair may replace PROFILE: a slice would lose the rest of it.
 Result<void> protect_inputs(const Flags &flags) {
-  std::vector<std::string> inputs(flags.paths.begin(), flags.paths.end());
-  inputs.push_back(flags.use_renames);
+  std::vector<std::string> inputs = {flags.use_renames};
+  for (const std::string &path : std::span(flags.paths).subspan(1)) {
+    SPROF_TRY(std::vector<std::filesystem::path> files, ir::files_named_by(path));
+    inputs.insert(inputs.end(), files.begin(), files.end());
+  }
   for (const std::string &build : flags.builds)
     inputs.insert(inputs.end(), {build, build + "/compile_commands.json"});
-  for (const std::string &input : inputs) {
-    SPROF_CHECK(refuse_to_overwrite(input, flags.report));
-    SPROF_CHECK(refuse_to_overwrite(input, flags.renames));
-    if (flags.slice || &input != &inputs.front())
-      SPROF_CHECK(refuse_to_overwrite(input, flags.output.path()));
-  }
-  return {};
+  if (flags.slice)
+    inputs.push_back(flags.paths[0]);
+  SPROF_CHECK(refuse_to_overwrite(inputs, flags.output.path()));
+  inputs.push_back(flags.paths[0]);
+  SPROF_CHECK(refuse_to_overwrite(inputs, flags.report));
+  return refuse_to_overwrite(inputs, flags.renames);
 }
 
 // The matcher trusts a reviewed pair, so a typo in one would move samples to nowhere.
@@ -127,6 +129,7 @@ Result<void> check_staleness(const SampleAccount &account, double max_stale) {
 Result<MatchOptions> match_options(const Flags &flags) {
   MatchOptions options{.load_candidates = !flags.no_load_candidates,
                        .explain = {flags.explain.begin(), flags.explain.end()},
+                       .limits = limits().match,
                        .threads = threads()};
   if (!flags.use_renames.empty()) {
     SPROF_TRY(options.reviewed, read_renames(flags.use_renames.getValue()));
@@ -145,19 +148,19 @@ Result<void> save(const Flags &flags, const Reader &input, const Result<Profile>
   } else {
     flags.output.note_if_leaving_gcov(flags.paths[0], input);
   }
+  options.sync = same_file(flags.paths[0], flags.output.path());
   // The result is meant for a compiler, and no stock one reads zstd.
   if (!options.compression && input.traits().compression == Compression::Zstd)
     options.compression = Compression::Zlib;
   return save_profile(*profile, flags.output.path(), options);
 }
 
-Result<void> print_report(const Flags &flags, const Comparison &compared, const Match &found) {
+Result<void> print_report(const Flags &flags, const Compared &compared, const Match &found) {
   bool to_messages = flags.report.empty() && (flags.output.path() == "-" || flags.renames == "-");
   std::string path = given(flags.report).value_or("-");
-  std::string text =
-      flags.json ? json_report(compared, found, given(flags.top).value_or(UINT32_MAX))
-                 : text_report(compared, found, given(flags.top).value_or(kDefaultTop),
-                               to_messages ? Palette::for_messages() : Palette::for_output(path));
+  Palette palette = to_messages ? Palette::for_messages() : Palette::for_output(path);
+  std::string text = flags.style.json ? json_report(compared, found, flags.style)
+                                      : text_report(compared, found, flags.style, palette);
   if (!to_messages)
     return write_file(path, text);
   llvm::errs() << text;
@@ -169,7 +172,11 @@ Result<void> run(const Flags &flags) {
   SPROF_CHECK(protect_inputs(flags));
   SPROF_TRY(double max_stale, parse_percent("--max-stale", flags.max_stale));
   SPROF_TRY(MatchOptions options, match_options(flags));
-  Comparison compared{.profile = flags.paths[0], .program = {}};
+  Compared compared{.profile = flags.paths[0], .program = {}};
+  std::optional<UpdateLock> lock;
+  if (same_file(compared.profile, flags.output.path())) {
+    SPROF_TRY(lock, lock_for_update(compared.profile));
+  }
   SPROF_TRY(Reader reader, open_profile(compared.profile));
   SPROF_TRY(Program program,
             read_today({flags.paths.begin() + 1, flags.paths.end()},
@@ -202,6 +209,6 @@ Result<void> run(const Flags &flags) {
 int main(int argc, char **argv) {
   using namespace sprof::tool;
   Flags flags;
-  return run_tool("sprof-match", std::string(kHelp).append(kOutputHelp), argc, argv,
-                  [&] { return run(flags); });
+  return run_tool("sprof-match", std::string(kHelp).append(kReportHelp).append(kOutputHelp), argc,
+                  argv, [&] { return run(flags); });
 }

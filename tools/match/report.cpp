@@ -1,10 +1,8 @@
 #include "match/report.h"
 
-#include "common/json.h"
+#include "common/spelling.h"
 #include "common/table.h"
-#include "sprof/search.h"
 
-#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -13,7 +11,8 @@
 namespace sprof::tool {
 namespace {
 
-constexpr size_t kLongestName = 100;
+// Two names that are longer than this together get a line each.
+constexpr size_t kLongestPair = 50;
 
 struct Fate {
   const char *name;
@@ -32,14 +31,12 @@ double share_of(uint64_t samples, const Match &found) {
   return ratio(samples, found.account.total());
 }
 
-std::string short_name(Name name) { return abbreviate(display_name(name), kLongestName); }
-
-std::string section(std::string_view title, size_t shown, size_t all, const Table &table,
+std::string section(std::string_view title, size_t top, size_t all, const Table &table,
                     const Palette &palette) {
   if (all == 0)
     return {};
-  std::string extent = shown < all ? grouped(shown) + " of " + grouped(all) : grouped(all);
-  return "\n" + palette.paint(Style::Bold, title) + " (" + extent + ")\n" + table.render(palette);
+  return "\n" + palette.paint(Style::Bold, title) + " (" + grouped(all) + ")\n" +
+         table.render(palette) + more_rows(std::min(top, all), all);
 }
 
 std::string account_text(const Match &found, const Palette &palette) {
@@ -63,22 +60,23 @@ std::string account_text(const Match &found, const Palette &palette) {
 std::string rules_text(const Match &found, size_t top, const Palette &palette) {
   auto side = [](const std::string &text) { return text.empty() ? "(nothing)" : printable(text); };
   Table table({{"renames"}, {"edit", Align::Left}});
-  for (const Rule &rule : llvm::ArrayRef(found.rules).take_front(top))
+  for (const Rule &rule : first_of(found.rules, top))
     table.add({grouped(rule.renames), side(rule.from) + " -> " + side(rule.to)});
   return section("Rules learnt", top, found.rules.size(), table, palette);
 }
 
-std::string renames_text(const Match &found, size_t top, const Palette &palette) {
+std::string renames_text(const Match &found, const Speller &spell, size_t top,
+                         const Palette &palette) {
   Table table({{"share"},
                {"confidence"},
                {"evidence", Align::Left, Style::Dim},
                {"function", Align::Left}});
-  for (const Rename &rename : llvm::ArrayRef(found.renames).take_front(top)) {
-    std::string from = short_name(found.names[rename.old_name]);
-    std::string to = "-> " + short_name(found.names[rename.new_name]);
+  for (const Rename &rename : first_of(found.renames, top)) {
+    std::string from = spell(rename.old_name);
+    std::string to = "-> " + spell(rename.new_name);
     if (rename.share < 1)
       to += " (gets " + percent(rename.share, 0) + ")";
-    bool one_line = from.size() + to.size() < kLongestName / 2;
+    bool one_line = from.size() + to.size() < kLongestPair;
     table.add({percent(share_of(rename.samples, found)), llvm::formatv("{0:F2}", rename.confidence),
                llvm::join(rename.evidence.words(), ","),
                one_line ? from.append(" ").append(to) : from});
@@ -88,24 +86,19 @@ std::string renames_text(const Match &found, size_t top, const Palette &palette)
   return section("Hottest renames", top, found.renames.size(), table, palette);
 }
 
-std::string losses_text(const Match &found, size_t top, const Palette &palette) {
+std::string losses_text(const Match &found, const Speller &spell, size_t top,
+                        const Palette &palette) {
   Table table(
       {{"share"}, {"samples"}, {"gone", Align::Left, Style::Dim}, {"function", Align::Left}});
-  for (const Loss &loss : llvm::ArrayRef(found.losses).take_front(top))
+  for (const Loss &loss : first_of(found.losses, top))
     table.add({percent(share_of(loss.samples, found)), grouped(loss.samples),
-               loss.whole_function ? "function" : "locations",
-               short_name(found.names[loss.old_name])});
+               loss.whole_function ? "function" : "locations", spell(loss.old_name)});
   return section("Hottest losses", top, found.losses.size(), table, palette);
 }
 
-void name_json(Json &json, const std::string &key, Name name) {
-  json.attribute(key, json_text(name.str()));
-  json.attribute(key + "_demangled", json_text(display_name(name)));
-}
-
-void rename_json(Json &json, const Match &found, const Rename &rename) {
-  name_json(json, "old", found.names[rename.old_name]);
-  name_json(json, "new", found.names[rename.new_name]);
+void rename_json(Json &json, const Speller &spell, const Rename &rename) {
+  spell.write(json, "old", rename.old_name);
+  spell.write(json, "new", rename.new_name);
   json.attribute("samples", rename.samples);
   json.attribute("share_of_old", rename.share);
   json.attribute("confidence", rename.confidence);
@@ -115,16 +108,18 @@ void rename_json(Json &json, const Match &found, const Rename &rename) {
   });
 }
 
-void findings_json(Json &json, const Match &found, size_t top) {
-  json_list(json, "rules", llvm::ArrayRef(found.rules).take_front(top), [&](const Rule &rule) {
+void findings_json(Json &json, const Match &found, const ReportFlags &style) {
+  Speller spell(found.names, !style.no_demangle);
+  size_t top = style.rows();
+  json_list(json, "rules", first_of(found.rules, top), [&](const Rule &rule) {
     json.attribute("from", json_text(rule.from));
     json.attribute("to", json_text(rule.to));
     json.attribute("renames", rule.renames);
   });
-  json_list(json, "renames", llvm::ArrayRef(found.renames).take_front(top),
-            [&](const Rename &rename) { rename_json(json, found, rename); });
-  json_list(json, "losses", llvm::ArrayRef(found.losses).take_front(top), [&](const Loss &loss) {
-    name_json(json, "function", found.names[loss.old_name]);
+  json_list(json, "renames", first_of(found.renames, top),
+            [&](const Rename &rename) { rename_json(json, spell, rename); });
+  json_list(json, "losses", first_of(found.losses, top), [&](const Loss &loss) {
+    spell.write(json, "function", loss.old_name);
     json.attribute("samples", loss.samples);
     json.attribute("whole_function", loss.whole_function);
   });
@@ -139,15 +134,17 @@ void findings_json(Json &json, const Match &found, size_t top) {
 
 } // namespace
 
-std::string text_report(const Comparison &compared, const Match &found, size_t top,
+std::string text_report(const Compared &compared, const Match &found, const ReportFlags &style,
                         const Palette &palette) {
+  Speller spell(found.names, !style.no_demangle);
+  size_t top = style.rows();
   std::string text = llvm::formatv(
       "{0} against {1}{2}: {3} of {4} stale\n",
       palette.paint(Style::Bold, printable(compared.profile)), printable(compared.program),
       compared.coverage == Coverage::Part ? " (part of a program)" : "",
       percent(found.account.stale_percent() / 100), counted(found.account.compared(), "sample"));
   text += account_text(found, palette) + rules_text(found, top, palette) +
-          renames_text(found, top, palette) + losses_text(found, top, palette);
+          renames_text(found, spell, top, palette) + losses_text(found, spell, top, palette);
   for (const Explanation &explanation : found.explanations) {
     text += "\n" + palette.paint(Style::Bold, printable(explanation.query)) + "\n";
     for (const std::string &line : explanation.lines)
@@ -156,7 +153,7 @@ std::string text_report(const Comparison &compared, const Match &found, size_t t
   return text;
 }
 
-std::string json_report(const Comparison &compared, const Match &found, size_t top) {
+std::string json_report(const Compared &compared, const Match &found, const ReportFlags &style) {
   return json_object([&](Json &json) {
     json.attribute("profile", json_text(compared.profile));
     json.attribute("coverage", compared.coverage == Coverage::Whole ? "whole" : "part");
@@ -167,7 +164,7 @@ std::string json_report(const Comparison &compared, const Match &found, size_t t
         json.attribute(fate.name, found.account.*fate.samples);
     });
     json.attribute("samples_elsewhere", found.account.elsewhere);
-    findings_json(json, found, top);
+    findings_json(json, found, style);
     json_list(json, "failed_sources", compared.failures, [&](const Error &failure) {
       json.attribute("file", json_text(failure.file));
       json.attribute("error", json_text(failure.what));

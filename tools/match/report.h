@@ -1,6 +1,7 @@
 // What sprof-match says about a match.
 #pragma once
 
+#include "common/report_flags.h"
 #include "common/terminal.h"
 #include "sprof/matcher.h"
 
@@ -10,7 +11,7 @@
 namespace sprof::tool {
 
 /// What the profile was compared with.
-struct Comparison {
+struct Compared {
   std::string profile;
   /// Such as "33 modules".
   std::string program;
@@ -19,9 +20,8 @@ struct Comparison {
   std::vector<Error> failures = {};
 };
 
-/// Lists at most `top` rules, renames and losses.
-std::string text_report(const Comparison &compared, const Match &found, size_t top,
+std::string text_report(const Compared &compared, const Match &found, const ReportFlags &style,
                         const Palette &palette);
-std::string json_report(const Comparison &compared, const Match &found, size_t top);
+std::string json_report(const Compared &compared, const Match &found, const ReportFlags &style);
 
 } // namespace sprof::tool

@@ -1,7 +1,7 @@
 #include "match/today.h"
 
+#include "common/profile_io.h"
 #include "common/table.h"
-#include "common/tool.h"
 #include "sprof/ir.h"
 #include "sprof/reader.h"
 
@@ -12,11 +12,11 @@ namespace sprof::tool {
 namespace {
 
 Result<Program> describe_profiles(const std::vector<ir::FileContents> &files, const Traits &older,
-                                  Comparison &compared) {
+                                  Compared &compared) {
   Program program;
   for (const ir::FileContents &file : files) {
-    SPROF_TRY(Reader newer, Reader::borrow(std::as_bytes(std::span(file.bytes)),
-                                           {.threads = threads()}, file.name));
+    SPROF_TRY(Reader newer,
+              Reader::borrow(std::as_bytes(std::span(file.bytes)), read_options(), file.name));
     if (newer.traits().probe_based != older.probe_based)
       return Error{ErrorCode::Incompatible,
                    "only one of the two profiles is probe-based; record both with "
@@ -45,7 +45,7 @@ Result<ir::ReadProgram> read_ir(ir::Inputs inputs, const Traits &profile) {
   return read;
 }
 
-Result<Program> describe_ir(const ir::Inputs &inputs, const Traits &profile, Comparison &compared) {
+Result<Program> describe_ir(const ir::Inputs &inputs, const Traits &profile, Compared &compared) {
   SPROF_TRY(ir::ReadProgram read, read_ir(inputs, profile));
   for (const std::string &warning : read.warnings)
     warn(warning);
@@ -61,7 +61,7 @@ Result<Program> describe_ir(const ir::Inputs &inputs, const Traits &profile, Com
 
 Result<Program> read_today(const std::vector<std::string> &paths,
                            const std::vector<std::string> &builds, const Traits &profile,
-                           Comparison &compared) {
+                           Compared &compared) {
   ir::Inputs inputs{.builds = {builds.begin(), builds.end()}};
   std::vector<ir::FileContents> profiles;
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> buffers;

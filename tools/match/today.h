@@ -12,6 +12,6 @@ namespace sprof::tool {
 /// else newer profiles, and notes in `compared` what they were.
 Result<Program> read_today(const std::vector<std::string> &paths,
                            const std::vector<std::string> &builds, const Traits &profile,
-                           Comparison &compared);
+                           Compared &compared);
 
 } // namespace sprof::tool

@@ -2,22 +2,12 @@
 
 #include "common/spelling.h"
 #include "common/table.h"
+#include "common/warnings.h"
 #include "sprof/files.h"
 #include "sprof/search.h"
 
-#include <algorithm>
-
 namespace sprof::tool {
 namespace {
-
-// Runs a transform that may have to choose between checksums.
-template <class Transform> Result<Profile> reporting_clashes(Transform &&transform) {
-  std::vector<ChecksumClash> clashes;
-  Result<Profile> result = transform(
-      TransformOptions{threads(), [&](const ChecksumClash &clash) { clashes.push_back(clash); }});
-  warn_of_clashes(std::move(clashes));
-  return result;
-}
 
 Result<uint64_t> cold_threshold(const MergeFlags &flags, const Source &source) {
   if (given(flags.cold_count))
@@ -27,24 +17,6 @@ Result<uint64_t> cold_threshold(const MergeFlags &flags, const Source &source) {
 }
 
 } // namespace
-
-void warn_of_clashes(std::vector<ChecksumClash> clashes) {
-  constexpr size_t kShown = 5;
-  std::ranges::sort(clashes, [](const ChecksumClash &a, const ChecksumClash &b) {
-    return std::tie(b.dropped_samples, a.name) < std::tie(a.dropped_samples, b.name);
-  });
-  uint64_t dropped = 0;
-  for (const ChecksumClash &clash : clashes)
-    dropped = saturating_add(dropped, clash.dropped_samples);
-  for (const ChecksumClash &clash : first_of(clashes, kShown))
-    warn(clash.name + ": left out " + std::to_string(clash.dropped_samples) +
-         " samples with checksum " + std::to_string(clash.dropped_checksum) +
-         "; the version with checksum " + std::to_string(clash.kept_checksum) + " is heavier");
-  if (clashes.size() > kShown)
-    warn("left out " + std::to_string(dropped) + " samples in all, in " +
-         std::to_string(clashes.size()) +
-         " checksum clashes; sprof-match carries samples over from another build");
-}
 
 Result<Edits> Edits::plan(const MergeFlags &flags) {
   Edits edits(flags);
@@ -168,9 +140,9 @@ Result<void> Edits::describe(WriteOptions &options) {
   return push(with_symbols(current(), std::move(symbols)));
 }
 
-Result<void> Edits::apply_and_save(const Source &merged, const std::string &path) {
+Result<void> Edits::apply_and_save(const Source &merged, const std::string &path,
+                                   WriteOptions options) {
   current_ = &merged;
-  WriteOptions options = flags_->output.write_options();
   SPROF_CHECK(change_names());
   SPROF_CHECK(remove());
   SPROF_CHECK(change_layout());

@@ -16,7 +16,7 @@ public:
   static Result<Edits> plan(const MergeFlags &flags);
 
   /// Applies them to `merged`, and writes the result.
-  Result<void> apply_and_save(const Source &merged, const std::string &path);
+  Result<void> apply_and_save(const Source &merged, const std::string &path, WriteOptions options);
 
 private:
   explicit Edits(const MergeFlags &flags) : flags_(&flags) {}
@@ -40,8 +40,5 @@ private:
   std::vector<View> stages_;
   const Source *current_ = nullptr;
 };
-
-/// Warns of the samples that were left out.
-void warn_of_clashes(std::vector<ChecksumClash> clashes);
 
 } // namespace sprof::tool

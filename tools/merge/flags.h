@@ -35,7 +35,7 @@ struct MergeFlags {
   cl::list<std::string> names_from{"names-from"};
   cl::opt<std::string> renames{"remapping-file"};
   cl::alias renames_alias{"r", cl::aliasopt(renames)};
-  cl::alias renames_long_alias{"renames", cl::aliasopt(renames)};
+  cl::alias renames_long_alias{"use-renames", cl::aliasopt(renames)};
   cl::list<std::string> remove{"remove"};
   cl::opt<bool> merge_cold{"sample-merge-cold-context"};
   cl::opt<bool> trim_cold{"sample-trim-cold-context"};

@@ -1,4 +1,5 @@
 #include "common/table.h"
+#include "common/warnings.h"
 #include "merge/edits.h"
 #include "sprof/files.h"
 #include "sprof/fleet.h"
@@ -28,7 +29,7 @@ Input:
 
 Edits, in the order that they apply:
   --names-from FILE         Name MD5 hashes from a profile, an ELF file or a list
-  -r, --renames FILE        Rename functions by lines of "old new"
+  -r, --use-renames FILE    Rename functions by lines of "old new"
   --remove NAME             Take out a function's samples, inlined copies too
   --sample-merge-cold-context, --sample-trim-cold-context
                             Cut cold contexts to --sample-frame-depth-for-cold-context; drop them
@@ -99,8 +100,7 @@ Result<std::optional<UpdateLock>> lock_running_total(std::vector<Input> &inputs,
   auto is_total = [&](const Input &input) { return same_file(input.path, output); };
   if (std::ranges::none_of(inputs, is_total))
     return std::nullopt;
-  SPROF_TRY(UpdateLock lock,
-            UpdateLock::acquire(output, [&] { note("waiting for another merge into " + output); }));
+  SPROF_TRY(UpdateLock lock, lock_for_update(output));
   std::error_code error;
   if (!std::filesystem::exists(output, error) && !error && !std::ranges::all_of(inputs, is_total)) {
     note(output + " does not exist yet, so the total starts here");
@@ -147,14 +147,24 @@ Result<void> run(const MergeFlags &flags) {
     return usage_error("no output was given: add -o FILE, or --format text to print the profile");
   output = output.empty() ? "-" : output;
 
+  std::vector<std::string> lists = {flags.renames, flags.symbol_list};
+  lists.insert(lists.end(), flags.input_lists.begin(), flags.input_lists.end());
+  SPROF_CHECK(refuse_to_overwrite(lists, output));
+  // The names may come from the total that is being updated, but from no other output.
+  if (std::ranges::none_of(inputs,
+                           [&](const Input &input) { return same_file(input.path, output); }))
+    SPROF_CHECK(refuse_to_overwrite({flags.names_from.begin(), flags.names_from.end()}, output));
+
   FleetOptions options;
   SPROF_TRY(options.merge, merge_options(flags));
-  options.read = {.discriminator_pass = flags.discriminator_pass,
-                  .flow_sensitive = flags.flow_sensitive,
-                  .threads = threads()};
+  options.read = read_options();
+  options.read.discriminator_pass = flags.discriminator_pass;
+  options.read.flow_sensitive = flags.flow_sensitive;
   options.max_symbols = given(flags.max_symbols).value_or(options.max_symbols);
   SPROF_TRY(Edits edits, Edits::plan(flags));
   SPROF_TRY(std::optional<UpdateLock> lock, lock_running_total(inputs, output));
+  WriteOptions write = flags.output.write_options();
+  write.sync = lock.has_value(); // The recordings may be deleted next.
   // Passing over a damaged total would replace it with a nearly empty one.
   if (std::error_code unknown;
       lock && flags.failure_mode != FailureMode::Any && std::filesystem::exists(output, unknown)) {
@@ -166,11 +176,11 @@ Result<void> run(const MergeFlags &flags) {
   if (inputs.size() > 1 || first.weight.numerator != first.weight.denominator ||
       given(flags.shard) || given(flags.max_symbols) || flags.failure_mode != FailureMode::Any) {
     SPROF_TRY(Profile merged, merge_inputs(inputs, options, flags));
-    return edits.apply_and_save(merged, output);
+    return edits.apply_and_save(merged, output, write);
   }
   // With nothing to add up, the file streams through to the writer.
   SPROF_TRY(Reader reader, open_profile(first.path, options.read));
-  SPROF_CHECK(edits.apply_and_save(reader, output));
+  SPROF_CHECK(edits.apply_and_save(reader, output, write));
   warn_of_skipped(first.path, reader);
   flags.output.note_if_leaving_gcov(first.path, reader);
   return {};

@@ -1,0 +1,45 @@
+#include "common/limits.h"
+
+#include "common/tool.h"
+
+#include <variant>
+
+namespace sprof::tool {
+namespace {
+
+// A process runs one tool.
+ToolLimits chosen;
+
+constexpr std::pair<std::string_view, std::variant<uint32_t *, uint64_t *>> kMembers[] = {
+    {"max_inline_depth", &chosen.read.max_inline_depth},
+    {"max_context_frames", &chosen.read.max_context_frames},
+    {"max_name_bytes", &chosen.read.max_name_bytes},
+    {"max_inflated_bytes", &chosen.read.max_inflated_bytes},
+    {"max_inflation_ratio", &chosen.read.max_inflation_ratio},
+    {"max_function_text_bytes", &chosen.max_function_text_bytes},
+    {"max_function_locations", &chosen.match.max_function_locations},
+    {"max_alignment_cells", &chosen.match.max_alignment_cells},
+    {"max_parsed_name_bytes", &chosen.match.max_parsed_name_bytes},
+    {"max_candidates", &chosen.match.max_candidates}};
+
+} // namespace
+
+Result<void> set_limit(std::string_view setting) {
+  std::string_view wanted = setting.substr(0, setting.find('='));
+  llvm::StringRef number = llvm::StringRef(setting).split('=').second;
+  std::string known;
+  for (const auto &[name, member] : kMembers) {
+    known.append(known.empty() ? "" : ", ").append(name);
+    if (name != wanted)
+      continue;
+    if (std::visit([&](auto *value) { return number.getAsInteger(10, *value); }, member))
+      return usage_error("--limit " + std::string(name) +
+                         " takes =NUMBER, of a size that it holds");
+    return {};
+  }
+  return usage_error("--limit takes NAME=NUMBER, where NAME is one of " + known);
+}
+
+const ToolLimits &limits() { return chosen; }
+
+} // namespace sprof::tool

@@ -1,0 +1,46 @@
+#include "common/warnings.h"
+
+#include "common/spelling.h"
+
+#include <algorithm>
+#include <map>
+
+namespace sprof::tool {
+
+void warn_of_splits(std::span<const NamePair> renames) {
+  std::map<std::string_view, std::string> firsts;
+  for (const NamePair &pair : renames)
+    if (const std::string &first = firsts.emplace(pair.old_name, pair.new_name).first->second;
+        first != pair.new_name)
+      warn(pair.old_name + " is renamed to " + first + ", and not also to " + pair.new_name +
+           "; sprof-match can divide its samples");
+}
+
+void warn_of_clashes(std::vector<ChecksumClash> clashes) {
+  constexpr size_t kShown = 5;
+  std::ranges::sort(clashes, [](const ChecksumClash &a, const ChecksumClash &b) {
+    return std::tie(b.dropped_samples, a.name) < std::tie(a.dropped_samples, b.name);
+  });
+  uint64_t dropped = 0;
+  for (const ChecksumClash &clash : clashes)
+    dropped = saturating_add(dropped, clash.dropped_samples);
+  for (const ChecksumClash &clash : first_of(clashes, kShown))
+    warn(clash.name + ": left out " + std::to_string(clash.dropped_samples) +
+         " samples with checksum " + std::to_string(clash.dropped_checksum) +
+         "; the version with checksum " + std::to_string(clash.kept_checksum) + " is heavier");
+  if (clashes.size() > kShown)
+    warn("left out " + std::to_string(dropped) + " samples in all, in " +
+         std::to_string(clashes.size()) +
+         " checksum clashes; sprof-match carries samples over from another build");
+}
+
+Result<Profile>
+reporting_clashes(const std::function<Result<Profile>(const TransformOptions &)> &transform) {
+  std::vector<ChecksumClash> clashes;
+  Result<Profile> result = transform(
+      TransformOptions{threads(), [&](const ChecksumClash &clash) { clashes.push_back(clash); }});
+  warn_of_clashes(std::move(clashes));
+  return result;
+}
+
+} // namespace sprof::tool

@@ -1,0 +1,21 @@
+// Warnings about samples that an operation leaves out.
+#pragma once
+
+#include "sprof/transform.h"
+
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace sprof::tool {
+
+/// Warns of each old name that has several new ones, of which rename() uses only the first.
+void warn_of_splits(std::span<const NamePair> renames);
+
+void warn_of_clashes(std::vector<ChecksumClash> clashes);
+
+/// Runs a transform that may have to choose between checksums, and warns of what it drops.
+Result<Profile>
+reporting_clashes(const std::function<Result<Profile>(const TransformOptions &)> &transform);
+
+} // namespace sprof::tool

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "sprof/files.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace sprof::tool {
+
+/// An OutputFile as a stream, so that a report of any length takes little memory. A short one that
+/// is not committed prints nothing.
+class OutputStream final : public llvm::raw_ostream {
+public:
+  explicit OutputStream(OutputFile file) : file_(std::move(file)) { SetBufferSize(1 << 20); }
+  ~OutputStream() override {
+    closed_ = true;
+    flush();
+  }
+
+  /// Returns the first failure to write, if there was one.
+  Result<void> commit() {
+    flush();
+    SPROF_CHECK(status_);
+    return file_.commit();
+  }
+
+private:
+  void write_impl(const char *bytes, size_t size) override {
+    if (status_ && !closed_)
+      status_ = file_.write({bytes, size});
+    position_ += size;
+  }
+  uint64_t current_pos() const override { return position_; }
+
+  OutputFile file_;
+  Result<void> status_;
+  bool closed_ = false;
+  uint64_t position_ = 0;
+};
+
+} // namespace sprof::tool

@@ -1,0 +1,76 @@
+// A record can have millions of rows, so they are printed as they come and not kept in a Table.
+#include "dump/record_tree.h"
+
+#include "common/table.h"
+
+#include <llvm/Support/Format.h>
+
+namespace sprof::tool {
+namespace {
+
+constexpr std::string_view kCountTitle = "samples";
+
+size_t count_width(Function function) {
+  uint64_t most = 0;
+  for (const Line &line : function.all_lines())
+    most = std::max(most, line.count);
+  for (std::span<const Target> targets : {function.all_targets(), function.all_vtables()})
+    for (const Target &target : targets)
+      most = std::max(most, target.count);
+  return std::max(kCountTitle.size(), grouped(most).size());
+}
+
+struct TreePrinter {
+  const Names &names;
+  Speller spell;
+  unsigned width;
+  llvm::raw_ostream &out;
+
+  void print_node(Node node, unsigned depth) const {
+    std::span<const Line> lines = node.lines();
+    auto print_lines_to = [&](Location last) {
+      for (; !lines.empty() && lines.front().location <= last; lines = lines.subspan(1)) {
+        print_row(grouped(lines.front().count), depth, location_text(lines.front().location));
+        print_targets(node.targets_at(lines.front().location), depth + 1);
+      }
+    };
+    for (Node inlinee : node.inlinees()) {
+      print_lines_to(inlinee.site());
+      print_row("", depth,
+                location_text(inlinee.site()) + ": inlined " + spell(inlinee.name()) + ", total " +
+                    grouped(inlinee.total()));
+      print_node(inlinee, depth + 1);
+    }
+    print_lines_to({UINT32_MAX, UINT32_MAX});
+    for (const Target &vtable : node.vtables())
+      print_row(grouped(vtable.count), depth,
+                location_text(vtable.location) + ": vtable " + spell(vtable.name));
+  }
+
+  void print_targets(std::span<const Target> call, unsigned depth) const {
+    std::vector<Target> targets(call.begin(), call.end());
+    std::ranges::sort(targets, [&](const Target &a, const Target &b) {
+      return a.count != b.count ? a.count > b.count
+                                : std::is_lt(compare_names(names[a.name], names[b.name]));
+    });
+    for (const Target &target : targets)
+      print_row(grouped(target.count), depth, "calls " + spell(target.name));
+  }
+
+  void print_row(const std::string &count, unsigned depth, const std::string &text) const {
+    (out << llvm::right_justify(count, 2 + width)).indent(2 + 2 * depth) << text << '\n';
+  }
+};
+
+} // namespace
+
+void print_record_tree(Function function, const Names &names, const PrintOptions &options,
+                       llvm::raw_ostream &out) {
+  auto width = static_cast<unsigned>(count_width(function));
+  out.indent(2 + width - kCountTitle.size())
+      << options.palette.paint(Style::Dim, kCountTitle) << "  "
+      << options.palette.paint(Style::Dim, "line") << '\n';
+  TreePrinter{names, {names, options.demangle}, width, out}.print_node(function.root(), 0);
+}
+
+} // namespace sprof::tool
