@@ -103,5 +103,6 @@ class Runner:
         command: Command = [self.inputs.program("bench-library"), "--benchmark_format=json",
                             row.profile, *([row.request] if row.request else [])]
         report = json.loads(subprocess.check_output(words(command, self.output)))
-        ours, peer = (Cost(run["real_time"] / 1000) for run in report["benchmarks"])
+        ours, peer = (Cost(run["real_time"] / 1000) for run in report["benchmarks"]
+                      if run["aggregate_name"] == "median")
         return Outcome(row, ours, peer)

@@ -1,4 +1,5 @@
-// Loading inside one process, on one thread, with Google Benchmark. Freeing is not timed.
+// Loading inside one process, on one thread, with Google Benchmark. Freeing is not timed. The
+// figure to read is the median, since the first load also waits for the system to find memory.
 #include "load/load.h"
 
 #include <benchmark/benchmark.h>
@@ -25,6 +26,9 @@ void add_benchmark(const char *name, const Loader &load, bool visit) {
                                  }
                                })
       ->UseManualTime()
+      ->MinTime(0.2)
+      ->Repetitions(5)
+      ->ReportAggregatesOnly()
       ->Unit(benchmark::kMillisecond);
 }
 

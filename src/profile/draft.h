@@ -60,6 +60,18 @@ struct Draft : FunctionArrays {
   /// Set when a sum stops at 2^64-1; never cleared here.
   bool saturated = false;
 
+  /// A node whose inlinees a decoder is still reading.
+  struct OpenNode {
+    uint32_t node;
+    uint32_t awaited;
+    uint32_t inlinee_depth;
+    /// What the next inlinee must reach to be in order.
+    uint32_t least_name;
+    uint64_t least_site;
+  };
+  /// A decoder's stack, kept here for its memory.
+  Buffer<OpenNode> open_nodes;
+
   uint64_t sum(uint64_t a, uint64_t b) {
     saturated |= a + b < a;
     return saturating_add(a, b);

@@ -4,7 +4,7 @@
 #include "profile/draft.h"
 #include "sprof/limits.h"
 #include "sprof/summary.h"
-#include "support/cursor.h"
+#include "support/number_cursor.h"
 
 #include <string_view>
 #include <vector>
@@ -20,6 +20,7 @@ struct Grammar {
   bool checksums = false;
   bool attributes = false;
   Limits limits;
+  Vectors vectors = best_vectors();
 };
 
 /// What a decoder met at the start of its bytes. It means nothing after a fault.

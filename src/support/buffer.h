@@ -39,13 +39,15 @@ public:
   T &operator[](size_t index) const { return data_[index]; }
   T &back() const { return data_[size_ - 1]; }
 
-  /// Makes room for `count` more elements and returns end(). Follow with set_end().
+  /// Makes room for `count` more elements and returns end(). Follow with set_end() or grow_by().
   T *claim(size_t count) {
     if (count > capacity_ - size_) [[unlikely]]
       grow(size_ + count);
     return end();
   }
   void set_end(const T *end) { size_ = static_cast<size_t>(end - data_); }
+
+  void grow_by(size_t claimed) { size_ += claimed; }
 
   void clear() { size_ = 0; }
   void resize(size_t size) {

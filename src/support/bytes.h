@@ -58,7 +58,7 @@ public:
 private:
   template <class T> void put_fixed(T value) {
     store(claim(sizeof value), value);
-    resize(size() + sizeof value);
+    grow_by(sizeof value);
   }
 };
 

@@ -75,11 +75,11 @@ struct Batch {
 [[gnu::target("avx2")]] void absorb_avx2(Batch &batch) { absorb_blocks(batch); }
 #endif
 
-void absorb(Batch &batch) {
+void absorb(Batch &batch, [[maybe_unused]] Vectors vectors) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f"))
+  if (vectors >= Vectors::Avx512)
     return absorb_avx512(batch);
-  if (__builtin_cpu_supports("avx2"))
+  if (vectors >= Vectors::Avx2)
     return absorb_avx2(batch);
 #endif
   absorb_blocks(batch);
@@ -109,7 +109,7 @@ Guid guid_of(std::string_view text) {
   return Guid{llvm::MD5Hash(llvm::StringRef(text.data(), text.size()))};
 }
 
-void hash_names(std::span<const Name> names, Guid *out) {
+void hash_names(std::span<const Name> names, Guid *out, Vectors vectors) {
   if (names.size() < kLanes / 4) {
     std::ranges::transform(names, out, &Name::guid);
     return;
@@ -146,7 +146,7 @@ void hash_names(std::span<const Name> names, Guid *out) {
       any_busy = true;
     }
     if (any_busy)
-      absorb(batch);
+      absorb(batch, vectors);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sprof/names.h"
+#include "support/vectors.h"
 
 #include <functional>
 #include <span>
@@ -9,7 +10,7 @@
 namespace sprof {
 
 /// Name::guid() of each name, several times faster than one at a time.
-void hash_names(std::span<const Name> names, Guid *out);
+void hash_names(std::span<const Name> names, Guid *out, Vectors vectors = best_vectors());
 
 /// The same for `count` names that a function gives, in parallel.
 std::vector<Guid> hash_names(size_t count, const std::function<Name(size_t)> &name_at,
