@@ -90,6 +90,10 @@ void verify_on_demand(const Reader &whole, const Reader &lazy) {
       verify(must(lazy.find_name(whole.names()[id])).has_value(), "each name is found");
     });
   }
+  std::set<NameId> own_names;
+  for (Function function : functions)
+    own_names.insert(function.name());
+  verify(must(lazy.function_names()).size() >= own_names.size(), "each function's name is listed");
   for (Name symbol : must(whole.symbols()))
     verify(must(lazy.in_symbol_list(symbol)), "each symbol is found");
 }

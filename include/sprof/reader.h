@@ -97,6 +97,10 @@ public:
   /// The name of a function, without decoding it.
   Result<NameId> name_of(FunctionIndex index) const;
 
+  /// Every name that has a record or context, once, in id order. It reads the whole name table and
+  /// offset table, but decodes no function.
+  Result<std::vector<NameId>> function_names(unsigned threads = 1) const;
+
   /// Damage inside a function is reported here, not by open(); the others stay readable.
   Result<Function> load(FunctionIndex index) const;
   /// find(), then load().

@@ -1,6 +1,7 @@
 #include "matcher/similar_names.h"
 
 #include "matcher/name_rules.h"
+#include "profile/name_list.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -11,21 +12,32 @@ namespace {
 
 /// Calls `use` for each identifier that a mangled name spells out, or for a plain name itself.
 template <class Use> void for_each_identifier(std::string_view symbol, Use &&use) {
-  if (symbol.find("_Z") == std::string_view::npos && !symbol.starts_with("_R")) {
+  if (!symbol.starts_with("_Z") && !symbol.starts_with("_R") &&
+      symbol.find("_Z") == std::string_view::npos) {
     use(symbol.substr(0, symbol.find('.')));
     return;
   }
-  for (size_t at = 0; at < symbol.size(); at++) {
-    if (!llvm::isDigit(symbol[at]))
+  // A digit may also end a hash or a back-reference, so every run of up to three is tried.
+  for (size_t end = 1; end < symbol.size(); end++) {
+    if (!llvm::isDigit(symbol[end - 1]) || llvm::isDigit(symbol[end]))
       continue;
-    // A digit may also end a hash or a back-reference, so no identifier is skipped over.
-    size_t length = 0;
-    size_t start = at;
-    for (; start < symbol.size() && start < at + 3 && llvm::isDigit(symbol[start]); start++)
-      length = length * 10 + size_t(symbol[start] - '0');
-    if (length != 0 && start + length <= symbol.size())
-      use(symbol.substr(start, length));
+    for (size_t at = end, scale = 1, length = 0;
+         at != 0 && scale <= 100 && llvm::isDigit(symbol[at - 1]); scale *= 10) {
+      length += scale * size_t(symbol[--at] - '0');
+      if (length != 0 && end + length <= symbol.size())
+        use(symbol.substr(end, length));
+    }
   }
+}
+
+constexpr size_t kSketches = 1 << 16;
+
+/// Tells most identifiers apart for far less than a hash costs.
+size_t sketch_of(std::string_view word) {
+  return word.empty()
+             ? 0
+             : (word.size() << 12 ^ size_t(uint8_t(word.front())) << 6 ^ uint8_t(word.back())) %
+                   kSketches;
 }
 
 /// Other instances of a template are many, and live in other modules.
@@ -51,6 +63,7 @@ public:
         spelt.push_back(word);
     if (spelt.empty())
       return;
+    sketches_.set(sketch_of(spelt.back()));
     std::vector<std::string_view> &scopes = endings_[spelt.back()];
     std::string_view scope = spelt[spelt.size() - std::min<size_t>(2, spelt.size())];
     if (std::ranges::find(scopes, scope) == scopes.end())
@@ -65,7 +78,9 @@ public:
     bool likely = false;
     if (parsable(old_name))
       for_each_identifier(old_name, [&](std::string_view word) {
-        if (auto found = endings_.find(word); !likely && found != endings_.end())
+        if (likely || !sketches_[sketch_of(word)])
+          return;
+        if (auto found = endings_.find(word); found != endings_.end())
           likely = std::ranges::any_of(found->second, [&](std::string_view scope) {
             return old_name.find(scope) != scope.npos;
           });
@@ -113,6 +128,7 @@ private:
   std::unordered_multimap<Word, Entry> by_base_;
   /// The last identifier of each name, with those that come before it.
   std::unordered_map<std::string_view, std::vector<std::string_view>> endings_;
+  std::bitset<kSketches> sketches_; ///< Of the keys of `endings_`.
 };
 
 } // namespace
@@ -126,14 +142,11 @@ Result<std::vector<Name>> find_similar_names(const Reader &reader, const Program
   if (news.empty() || reader.traits().md5_names)
     return std::vector<Name>();
 
-  SPROF_CHECK(reader.prepare(options.threads)); // Or each name would be a read of its own.
-  // Contexts can outnumber names, and any name in them may have one of its own.
-  bool all_names = reader.traits().context_sensitive;
-  uint32_t count = all_names ? reader.names().size() : reader.function_count();
-  for (uint32_t index = 0; index < count; index++) {
-    SPROF_TRY(NameId id,
-              all_names ? Result<NameId>(NameId{index}) : reader.name_of(FunctionIndex{index}));
-    if (Name name = reader.names()[id]; news.may_resemble(name.text()) && !module.names.find(name))
+  SPROF_TRY(std::vector<NameId> ids, reader.function_names(options.threads));
+  for (size_t i = 0; i < ids.size(); i++) {
+    prefetch_text(reader.names()[ids[std::min(i + 8, ids.size() - 1)]]);
+    if (Name name = reader.names()[ids[i]];
+        news.may_resemble(name.text()) && !module.names.find(name))
       news.offer(name.text());
   }
   return news.most_similar();

@@ -86,6 +86,13 @@ public:
     return NameId{place.name};
   }
 
+  Result<void> mark_function_names(std::vector<bool> &marks, unsigned threads) const override {
+    SPROF_CHECK(read_directory(threads));
+    for (uint32_t function = 0; function < directory_.size(); function++)
+      marks[directory_.place(function).name] = true;
+    return {};
+  }
+
   Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override {
     if (index_ == nullptr)
       SPROF_CHECK(directory_.locate_metadata());

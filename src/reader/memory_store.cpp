@@ -31,6 +31,12 @@ public:
     return profile_[index].name();
   }
 
+  Result<void> mark_function_names(std::vector<bool> &marks, unsigned) const override {
+    for (Function function : profile_.functions())
+      marks[index_of(function.name())] = true;
+    return {};
+  }
+
   Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override {
     return profile_.read(index, scratch);
   }

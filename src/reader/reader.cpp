@@ -71,8 +71,7 @@ struct Reader::Impl {
     while (loaders.size() < worker_count(indexes.size(), thread_limit))
       loaders.emplace_back();
     std::vector<Function> functions(indexes.size(), Function(nullptr));
-    // The file's pages are let go now and then, so that they are not resident beside their
-    // contents.
+    // The file's pages are let go now and then, or they would be resident beside their contents.
     constexpr size_t kReleaseInterval = 64 * kFunctionsPerTask;
     SPROF_CHECK(parallel_ranges(indexes.size(), loads_per_task(), thread_limit,
                                 [&](size_t begin, size_t end, unsigned worker) -> Result<void> {
@@ -155,6 +154,16 @@ Result<NameId> Reader::name_of(FunctionIndex index) const {
   SPROF_TRY(NameId id, impl_->store->key_of(index, callers));
   SPROF_CHECK(name(id));
   return id;
+}
+
+Result<std::vector<NameId>> Reader::function_names(unsigned threads) const {
+  std::vector<bool> marks(names().size());
+  SPROF_CHECK(impl_->store->mark_function_names(marks, threads));
+  std::vector<NameId> ids;
+  for (uint32_t id = 0; id < marks.size(); id++)
+    if (marks[id])
+      ids.push_back(NameId{id});
+  return ids;
 }
 
 Result<std::optional<FunctionIndex>> Reader::find(Name name) const {

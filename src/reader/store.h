@@ -31,6 +31,8 @@ public:
                                       std::vector<FunctionIndex> &found) const = 0;
   /// Replaces `callers`, and returns the function's own name.
   virtual Result<NameId> key_of(FunctionIndex index, std::vector<Frame> &callers) const = 0;
+  /// Sets the entry of each function's own name. All of names() is then quick to read.
+  virtual Result<void> mark_function_names(std::vector<bool> &marks, unsigned threads) const = 0;
   virtual Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const = 0;
   virtual void will_read(std::span<const FunctionIndex> indexes) const = 0;
   virtual Result<std::optional<NameId>> find_name(Name name) const = 0;
