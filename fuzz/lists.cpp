@@ -47,6 +47,8 @@ void run(std::string_view input) {
   if (std::optional<Function> caller = must(lookup.function("main")))
     must(lookup.inlinee(caller->root(), {3, 0}, "_ZN2v24nextEv"));
   (void)read_input_list(path);
+  NameTable known;
+  (void)collect_names(path, known);
 
   if (Result<std::vector<ListLine>> lines = parse_list(input)) {
     for (const ListLine &line : *lines) {
@@ -64,7 +66,9 @@ void run(std::string_view input) {
 std::vector<std::string> seeds() {
   using namespace std::string_literals;
   return {format_renames({{{"old name", "_Z3newi", "position"}, {"12345", "#x"}}, {{"a", "b"}}}),
-          "name 2v1 2v2\ntype i l\nencoding 4main 5start\n",
+          "name 2v1 2v2\ntype i l\nencoding 4main 5start\nname 2v2 2v1\n",
+          "\177ELF\0main\0f.llvm.1\0"s,
+          "_ZN1AcvT_IiEEv\n_Z1fIJiiEEvDpT_\n",
           "3,a.prof\r\n0.9,b.prof\r2/3,c.prof\n\n# comment\nd.prof",
           "\xEF\xBB\xBF_ZNSt3__16vectorIiNS_9allocatorIiEEE9push_backERKi.llvm.7\n",
           "_RNvCs1234_7mycrate3foo\n_ZN3foo3bar17h0123456789abcdefE\nf.__uniq.1.part.2\n",

@@ -55,13 +55,36 @@ void invent_control_flow(Program &program) {
       function.places.push_back({line.location, block});
       function.edges.push_back({block, (block + 1) % blocks});
       function.edges.push_back({block, static_cast<uint32_t>(line.count % blocks)});
+      if (line.count % 7 == 3)
+        function.dead_ends.push_back(block);
     }
+    // The last block returns, unless its count says otherwise.
+    if (blocks != 0 && function.counts.back().count % 5 != 1)
+      function.edges.resize(function.edges.size() - 2);
+    function.optimised = blocks % 8 == 7;
+    function.policy = static_cast<SuffixPolicy>((blocks + 1) % 3);
+    for (Call &call : function.calls)
+      if (call.callee && program.names[*call.callee].text() == "?")
+        call.callee.reset();
     function.counts.clear();
   }
 }
 
-void verify_match(const Reader &old, Program today) {
-  Result<Match> found = match(old, today);
+// The size of the input picks among the options.
+MatchOptions options_for(size_t choice) {
+  MatchOptions options;
+  if (choice % 3 == 0)
+    options.limits = {.max_alignment_cells = 16, .max_candidates = 2};
+  if (choice % 5 == 0)
+    options.explain = {"main", "parse", "leaf", "twig"};
+  if (choice % 7 == 0)
+    options.reviewed = {{{"leaf", "twig"}, {"leaf", "leaf"}}, {{"_Z5parsei", "_Z5parsel"}}};
+  options.load_candidates = choice % 11 != 0;
+  return options;
+}
+
+void verify_match(const Reader &old, Program today, const MatchOptions &options) {
+  Result<Match> found = match(old, today, options);
   if (!found)
     return verify(found.error().code == ErrorCode::Incompatible, found.error().message());
   verify(found->account.total() == line_samples(old), "each sample is accounted for once");
@@ -74,13 +97,16 @@ void verify_match(const Reader &old, Program today) {
                found->names[rename.new_name].str());
   std::string repaired = contents_of(must(apply_match(old, *found)));
 
+  must(parse_renames(format_renames(found->rename_list())));
+  must(find_unknown_names(options.reviewed, old, today));
+
   std::ranges::reverse(today.functions);
-  verify_equal(repaired, contents_of(must(apply_match(old, must(match(old, today))))),
+  verify_equal(repaired, contents_of(must(apply_match(old, must(match(old, today, options))))),
                "the order of functions does not matter");
 
   today.coverage = Coverage::Part;
   must(slice(old, today));
-  must(repaired_slice(old, today, must(match_module(old, today))));
+  must(repaired_slice(old, today, must(match_module(old, today, options))));
 }
 
 } // namespace
@@ -100,11 +126,30 @@ void run(std::string_view input) {
   Program today = must(describe_profile(*newer));
   if (input.size() % 2 == 0)
     invent_control_flow(today);
-  verify_match(*old, std::move(today));
+  today.coverage = input.size() % 4 == 0 ? Coverage::Whole : Coverage::Part;
+  verify_match(*old, std::move(today), options_for(input.size()));
 }
 
 std::vector<std::string> seeds() {
   std::vector<std::string> inputs;
+  // Blank lines change the size, and so the options.
+  auto add = [&](const std::string &old, const std::string &newer) {
+    for (size_t blanks = 0; blanks < 8; blanks++)
+      inputs.push_back(old + std::string(kSeparator) + newer + std::string(blanks, '\n'));
+  };
+  // Code moves into a helper, and calls change places.
+  add("main:90:9\n 1: 9 a:9\n 2: 9 b:9\n 3: 9 c:9\n 4: 9 d:9\n 5: 9 e:9\n 6: 9\n 7: 9 f:5 g:4\n 8: "
+      "9 h:9\n 9: 9 i:9\n 10: 9 j:9\n 11: 9 k:9\n",
+      "main:90:9\n 1: 9 a:9\n 2: 9 twig:9\n 4: 9 e:9\n 5: 9 ?:9\n 7: 9 i:9\n 8: 9 h:9\n 9: 9\n 10: "
+      "9\n 11: 9 j:9\n 12: 9 k:9\n"
+      "twig:27:9\n 1: 9 b:9\n 2: 9 c:9\n 3: 9 d:9\n");
+  // Rust changes its mangling scheme, and C++ names have tags, prefixes and pieces.
+  add("main:9:1\n 1: 3 _ZN3app4read17h0123456789abcdefE:3\n 2: 3 _ZN1AC2B5cxx11Ev:3\n 3: 3 "
+      "x_Z1fIiEvT_:3\n"
+      "_ZN3app4read17h0123456789abcdefE:3:3\n 1: 3 "
+      "_ZN3app14_$LT$T$u20$GT$3get17h0123456789abcdeeE:3\nx_Z1fIiEvT_.cold.1:1:1\n 1: 1\n",
+      "main:9:1\n 1: 3 _RNvCs1a_3app4read:3\n 2: 3 _ZN2v21AC1Ev:3\n 3: 3 _Z1fIilEvT_.llvm.5:3\n"
+      "_RNvCs1a_3app4read:3:3\n 1: 3 _RNvMCs1a_3appNtB2_1T3get:3\n");
   for (const Sample &sample : text_samples()) {
     std::string edited = sample.bytes;
     for (auto [from, to] : {std::pair("parsei", "parsel"),
@@ -112,11 +157,11 @@ std::vector<std::string> seeds() {
                             {"leaf", "twig"},
                             {"next]", "step]"},
                             {"uniq.12", "uniq.34"},
+                            {"4294967295", "77"},
                             {" 2: 810", " 5: 810"}})
       for (size_t at = 0; (at = edited.find(from, at)) != std::string::npos;)
         edited.replace(at, std::string_view(from).size(), to);
-    inputs.push_back(sample.bytes + std::string(kSeparator) + edited);
-    inputs.push_back(inputs.back() + '\n');
+    add(sample.bytes, edited);
   }
   return inputs;
 }

@@ -12,10 +12,10 @@ namespace sprof::fuzz {
 namespace {
 
 // Far below the defaults, so that a fuzzer's time goes on many inputs and it reaches each limit.
-constexpr Limits kLimits = {.max_inline_depth = 40,
-                            .max_context_frames = 40,
-                            .max_name_bytes = 500,
-                            .max_inflated_bytes = 1 << 16,
+constexpr Limits kLimits = {.max_inline_depth = 4,
+                            .max_context_frames = 4,
+                            .max_name_bytes = 100,
+                            .max_inflated_bytes = 1 << 12,
                             .max_inflation_ratio = 4};
 
 std::string spell(const Names &names, NameId id) { return Name(names[id].guid()).str(); }
@@ -121,6 +121,22 @@ void verify_round_trip(const Reader &reader, const std::string &contents,
     verify_equal(contents, fuzz::contents_of(reread), "writing then reading changes nothing");
 }
 
+void edit_and_ask(const Reader &reader) {
+  NameId first[] = {NameId{0}};
+  std::span names(first, reader.names().size() != 0 ? 1 : 0);
+  View removed = must(remove_functions(reader, names));
+  View capped = cap_targets(*removed, 1);
+  View hottest = must(keep_hottest(*capped, 0.9));
+  View filtered = must(filter_functions(*hottest, {.drop = "^le+af"}));
+  fuzz::contents_of(*filtered);
+  (void)limit_size(reader, 300, {});
+  NamePair joined[] = {{"leaf", "main"}, {"parse", "next"}};
+  must(rename(reader, joined));
+  must(calls_of(reader, names));
+  must(dominated_calls(reader, 0.5));
+  must(function_bytes(reader));
+}
+
 void transform_and_report(const Reader &reader) {
   verify(must(compute_summary(reader)).num_functions <= reader.function_count(), "the summary");
   verify(must(flatten(reader)).function_count() >= (reader.function_count() != 0), "flattening");
@@ -149,6 +165,10 @@ std::optional<Error> read_as_compiler(std::string_view bytes, const ReadOptions 
     return located(reader.error());
   ask_unchecked(*reader);
   Result<void> checked = reader->check();
+  for (const Section &section : reader->sections())
+    section.flag_names();
+  for (const std::string &note : reader->skipped())
+    verify(note == printable(note), "a note is printable");
   return checked ? std::nullopt : std::optional(located(checked.error()));
 }
 
@@ -171,7 +191,10 @@ void verify_profile(std::string_view bytes) {
                     {.compression = static_cast<Compression>(choice % 3),
                      .md5_names = choice % 4 == 0,
                      .index = choice % 8 < 6});
-  transform_and_report(reader);
+  if (choice % 2 == 0)
+    transform_and_report(reader);
+  else
+    edit_and_ask(reader);
 }
 
 } // namespace sprof::fuzz

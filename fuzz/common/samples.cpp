@@ -23,7 +23,8 @@ std::vector<Sample> text_samples() {
                     " 1: 90 _ZN2v14nextEv:90\n"
                     " 2: 810\n"
                     "scan.__uniq.12:210:210\n"
-                    " 300: 210\n"},
+                    " 300: 210\n"
+                    " !Flat\n"},
           {"vtables", "draw:70:7\n"
                       " 1: 70 circle:60 square:10\n"
                       " 1: vtables _ZTV6Circle:60 _ZTV6Square:10\n"},
@@ -47,6 +48,7 @@ std::vector<Sample> text_samples() {
                        " !CFGChecksum: 8\n"
                        "[main]:10:1\n"
                        " 3: 10 parse:9\n"
+                       " 4: [peek]:0\n"
                        " !CFGChecksum: 9\n"},
           {"escapes", "# sprof: escapes\r\n"
                       "a\\x20b:18446744073709551615:1\r\n"
@@ -77,6 +79,9 @@ std::vector<Sample> profile_samples() {
         samples.push_back({text.name + ", " + layout,
                            {reinterpret_cast<const char *>(bytes->data()), bytes->size()}});
   }
+  // The version that several dialects of gcov share.
+  Sample legacy = *std::ranges::find(samples, "lines, gcov", &Sample::name);
+  samples.push_back({"lines, legacy gcov", legacy.bytes.replace(4, 4, "*704")});
   return samples;
 }
 

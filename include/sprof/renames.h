@@ -5,7 +5,7 @@
 //   ! old_name new_name        never match these two
 //
 // A name that is only a GUID is written in decimal. In a name, `\xNN` stands for a byte; blanks,
-// control bytes, a backslash and a leading `#` or `!` are written that way.
+// control bytes, a backslash and a leading `#` or `!` are written that way. The empty name is `\x`.
 #pragma once
 
 #include "sprof/export.h"

@@ -14,6 +14,7 @@ namespace sprof {
 namespace {
 
 constexpr std::string_view kForbid = "!";
+constexpr std::string_view kEmptyName = "\\x";
 
 std::string escape(std::string_view name) {
   std::string text;
@@ -25,10 +26,12 @@ std::string escape(std::string_view name) {
     else
       text += byte;
   }
-  return printable(text);
+  return name.empty() ? std::string(kEmptyName) : printable(text);
 }
 
 std::string unescape(std::string_view text) {
+  if (text == kEmptyName)
+    return {};
   std::string name;
   while (!text.empty()) {
     std::optional<char> escaped = leading_escape(text);

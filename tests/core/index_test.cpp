@@ -32,6 +32,8 @@ TEST_CASE("names and symbols are found without decoding a record", "[index]") {
   CHECK(require_ok(file->in_symbol_list(guid_of("never_sampled"))));
   CHECK_FALSE(require_ok(file->in_symbol_list("never")));
   CHECK(require_error(file->name(NameId{3})).code == ErrorCode::InvalidArgument);
+  CHECK(require_ok(file->function_names()) ==
+        std::vector{require_some(require_ok(file->find_name("main")))});
   CHECK(file->records_decoded() == 0);
 }
 
@@ -94,6 +96,34 @@ TEST_CASE("a compiler after a ThinLTO link sees only functions with inlinees", "
   CHECK(require_ok(file->find("nested")));
   CHECK_FALSE(require_ok(file->find("flat")));
   CHECK(to_text(*file) == "nested:9:1\n 1: leaf:9\n  1: 9\n");
+}
+
+TEST_CASE("sections that are large enough to be read by copies give the same functions",
+          "[index]") {
+  Profile profile({.probe_based = true});
+  FunctionBuilder builder;
+  auto name = [](uint32_t number) {
+    return std::string(number % 7 * 1000, 'f') + std::to_string(number);
+  };
+  for (uint32_t number = 0; number < 3000; number++) {
+    builder.start(profile.names().intern(name(number)));
+    builder.set_checksum(NodeId::Root, number + 1);
+    for (uint32_t line = 0; line < 300; line++)
+      builder.add_line(NodeId::Root, {line}, uint64_t{number} << 40);
+    profile.add(builder.finish());
+  }
+  TempDir dir;
+  require_ok(write_profile(profile, dir / "large"));
+  Reader reader = require_ok(Reader::open(dir / "large"));
+  for (uint64_t type : {2U, 32U})
+    REQUIRE(std::ranges::find(reader.sections(), type, &Section::type)->size > 8 << 20);
+  for (uint32_t number = 0; number < 3000; number += 97) {
+    Function function = require_some(require_ok(reader.load(name(number))));
+    CHECK(reader.names()[function.name()] == Name(name(number)));
+    CHECK(function.root().checksum() == number + 1);
+    CHECK(function.root().count_at({299}) == uint64_t{number} << 40);
+  }
+  CHECK_FALSE(require_ok(reader.find("absent")));
 }
 
 } // namespace sprof::test

@@ -154,4 +154,14 @@ TEST_CASE("a tree of merges equals one flat merge", "[merge][property]") {
   CHECK(to_bytes(merge({files[2], left, files[1]}).profile) == to_bytes(merge(files).profile));
 }
 
+TEST_CASE("a node answers for one location, and a missing entry is not a zero", "[model]") {
+  Profile profile = parse("f:9:1\n 1: 0\n 3: g:9\n  1: 9\n");
+  Node root = profile.functions()[0].root();
+  CHECK(root.count_at({1}) == 0);
+  CHECK_FALSE(root.count_at({2}));
+  NameId g = require_some(profile.names().find("g"));
+  CHECK(require_some(root.inlinee_at({3}, g)).total() == 9);
+  CHECK_FALSE(root.inlinee_at({1}, g));
+}
+
 } // namespace sprof::test

@@ -112,4 +112,16 @@ TEST_CASE("no name can forge a line or be misread", "[text][property]") {
   }
 }
 
+TEST_CASE("UTF-16 is read in either byte order, and a fault in it is located", "[text]") {
+  using namespace std::string_literals;
+  CHECK(to_text(parse("\xFE\xFF\0f\0:\0\x31\0:\0\x32\0\n"s)) == "f:1:2\n");
+  CHECK(first_error("\xFF\xFE"
+                    "f\0:"s)
+            .offset == 4);
+  CHECK(first_error("\xFF\xFE"
+                    "f\0\0\xDC"
+                    "f\0"s)
+            .offset == 4);
+}
+
 } // namespace sprof::test

@@ -208,6 +208,40 @@ TEST_CASE("the account, the losses and the explanations say what happened", "[ma
   CHECK(contains(found.explanations.at(2).lines.at(0), "Neither"));
 }
 
+TEST_CASE("an explanation names the rivals, and why each lost", "[matcher]") {
+  auto explain = [](const std::string &query) {
+    MatchOptions options = {.reviewed = {.renames = {}, .forbidden = {{"bake", "roast"}}},
+                            .explain = {query}};
+    Match found = require_ok(match(parse(kOld), program_of(kRenamed), options));
+    std::string text;
+    for (const std::string &line : found.explanations.at(0).lines)
+      text += line + "\n";
+    return text;
+  };
+  CHECK(contains(explain("bake"), "Not 'roast' (score"));
+  CHECK(contains(explain("roast"), "'roast' has no samples and was given none.\nNot 'bake'"));
+  CHECK(contains(explain("roast"), "the pair is forbidden"));
+  CHECK(contains(explain("mix"), "'mix' keeps its name.\nIts body is not described"));
+}
+
+TEST_CASE("the symbol list and kept names follow a rename", "[matcher]") {
+  Profile old = parse(kOld);
+  old.add_symbol("bake");
+  old.add_symbol("never_sampled");
+  old.keep_name("bake");
+  Profile repaired = repair(old, program_of(kRenamed));
+  CHECK(require_ok(repaired.symbols()) == std::vector<Name>{"never_sampled", "roast"});
+  CHECK(repaired.names()[repaired.kept_names()[0]] == Name("roast"));
+}
+
+TEST_CASE("a repair is the same at any thread count", "[matcher]") {
+  Reader old = require_ok(Reader::open(source_path("tests/data/recorded/lua-5.3-probes.prof")));
+  Program today = require_ok(describe_profile(
+      require_ok(Reader::open(source_path("tests/data/recorded/lua-5.4-probes.prof")))));
+  Match found = require_ok(match(old, today, {.threads = 4}));
+  CHECK(to_text(require_ok(apply_match(old, found, 4))) == to_text(repair(old, today)));
+}
+
 TEST_CASE("a candidate is loaded on demand, and its checksum decides", "[matcher]") {
   std::string body = ":50:10\n 1: 10\n 2: 10\n 3: 10\n 4: 10\n !CFGChecksum: ";
   std::string bytes = to_bytes(parse("main:20:1\n 1: 10 first:10 second:10\n !CFGChecksum: 1\n"

@@ -151,11 +151,21 @@ TEST_CASE("names that would blow up a demangler are handled as plain text") {
   std::string doubling = "_Z1f1AIiE";
   for (char previous : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
     doubling += std::string("S_IS") + previous + "_S" + previous + "_E";
+  // The same in Rust: each tuple refers twice to the one before.
+  constexpr std::string_view kBase62 =
+      "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  std::string tuples = "_RINvC1a1fTllE";
+  for (size_t previous = 8; tuples.size() < 500;) {
+    std::string reference = {'B', kBase62[(previous - 1) / 62], kBase62[(previous - 1) % 62], '_'};
+    previous = tuples.size() - 2;
+    tuples += "T" + repeat(reference, 2) + "E";
+  }
+  CHECK(demangle("_RINvC1a1fTllETB7_B7_EE") == "a::f::<(i32, i32), ((i32, i32), (i32, i32))>");
   TempDir dir;
   std::string remapping = dir.write("remap", "type i l\n");
   for (const std::string &name :
-       {doubling, "_Z1f" + repeat("P", 500'000) + "i", "_Z1f" + repeat("P", 8000) + "i",
-        "_Z1f" + repeat("1AI", 2000) + "i" + repeat("E", 2000),
+       {doubling, tuples + "E", "_Z1f" + repeat("P", 500'000) + "i",
+        "_Z1f" + repeat("P", 8000) + "i", "_Z1f" + repeat("1AI", 2000) + "i" + repeat("E", 2000),
         "_RINvC1a1f" + repeat("R", 100'000) + "lE"}) {
     std::string text = name + ":1:1\n 1: 1\n";
     check_survived(text);

@@ -152,3 +152,11 @@ TEST_CASE_METHOD(Output, "/dev/stdout appends to a redirected file instead of re
         }) == 0);
   CHECK(read_file(path) == std::string(kOld) + std::string(kNew));
 }
+
+TEST_CASE_METHOD(Output, "/dev/fd/N is written to, not replaced") {
+  int file = open(path.c_str(), O_WRONLY | O_APPEND);
+  require_ok(write_profile(profile, "/dev/fd/" + std::to_string(file),
+                           {.format = Format::Text, .sync = true}));
+  close(file);
+  CHECK(read_file(path) == std::string(kOld) + std::string(kNew));
+}
