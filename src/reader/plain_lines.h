@@ -4,11 +4,8 @@
 
 #include "format/layout.h"
 #include "sprof/function.h"
+#include "support/intrinsics.h"
 #include "support/number_cursor.h"
-
-#ifdef SPROF_AVX512_BYTES
-#include <immintrin.h>
-#endif
 
 namespace sprof {
 

@@ -1,8 +1,6 @@
 #include "support/number_cursor.h"
 
-#ifdef SPROF_AVX512_BYTES
-#include <immintrin.h>
-#endif
+#include "support/intrinsics.h"
 
 namespace sprof {
 namespace {
