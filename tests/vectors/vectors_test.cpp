@@ -83,7 +83,8 @@ TEST_CASE("sound and damaged records decode the same at every level") {
   std::vector<Vectors> all = levels();
   for (unsigned seed = 0; seed < 100; seed++) {
     Traits traits = {.flow_sensitive = seed % 2 == 0, .vtables = seed % 5 == 0};
-    std::string file = to_bytes(seed % 3 == 0 ? random_profile(seed, traits) : long_bodies(seed, traits), {.index = false});
+    std::string file = to_bytes(
+        seed % 3 == 0 ? random_profile(seed, traits) : long_bodies(seed, traits), {.index = false});
     Reader reader = require_ok(Reader::borrow(bytes_of(file)));
     Section section = *std::ranges::find(reader.sections(), 32, &Section::type);
     std::string records = file.substr(section.offset, section.size);
