@@ -17,6 +17,12 @@ inline Words operator+(Words words, const Words &more) {
   return words;
 }
 
+/// Whether rustc takes the flags for profiles, and writes bitcode that LLVM 22 reads.
+inline bool has_fitting_rustc() {
+  return std::regex_search(run({"env", "rustc", "-vV"}).out,
+                           std::regex("LLVM version: (1[7-9]|2[0-2])"));
+}
+
 inline constexpr const char *kTill = R"(int weigh(int), stamp(int), ring_up(int);
 static int round_up(int n) {
   if (n % 8)

@@ -200,10 +200,8 @@ TEST_CASE("bitcode that crashes LLVM's reader is an error", "[sprof-match]") {
 
 TEST_CASE("rustc takes a profile that was repaired across a new hash and mangling scheme",
           "[sprof-match]") {
-  if (run({"env", "rustc", "--version"}).status != 0) {
-    report_skip("rustc is not installed");
-    return;
-  }
+  if (!has_fitting_rustc())
+    return report_skip("needs a rustc on LLVM 17 to 22");
   TempDir dir;
   std::filesystem::path example = source_path("tests/data/cases/rust-hash-changed");
   Words rustc = {"env",
