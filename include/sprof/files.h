@@ -27,6 +27,13 @@ SPROF_EXPORT Result<std::vector<ListLine>> parse_list(std::string_view contents,
 /// parse_list() of a file, or of standard input for "-".
 SPROF_EXPORT Result<std::vector<ListLine>> read_list(const std::filesystem::path &path);
 
+/// Whether both paths lead to one file, which need not exist yet. "-" is no file, and nor is a
+/// device such as /dev/null.
+SPROF_EXPORT bool same_file(const std::filesystem::path &a, const std::filesystem::path &b);
+
+/// Whether `path` is "-", /dev/stdout or another name for that.
+SPROF_EXPORT bool is_standard_output(const std::filesystem::path &path);
+
 /// A file that appears whole or not at all: bytes go to a new file that commit() puts in place of
 /// the old, whose permissions it takes. A symbolic link is followed. A pipe, a device, or "-" for
 /// standard output is written directly.
@@ -41,10 +48,9 @@ public:
 
   /// Not buffered, so write in large pieces.
   Result<void> write(std::string_view bytes);
-  /// Waits until the disk has the bytes, so that not even a power cut after commit() leaves a file
-  /// that is cut short. That is slow, and worth it for a file that cannot be made again.
-  Result<void> sync();
-  Result<void> commit();
+  /// With `sync`, waits until the disk has the bytes and the name, so that not even a power cut
+  /// loses them. That is slow, and worth it for a file that cannot be made again.
+  Result<void> commit(bool sync = false);
 
 private:
   struct Impl;

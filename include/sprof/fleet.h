@@ -32,9 +32,6 @@ SPROF_EXPORT Result<std::vector<Input>> read_input_list(const std::filesystem::p
 SPROF_EXPORT Result<std::vector<Input>> expand_folders(std::span<const Input> inputs,
                                                        const std::filesystem::path &output = {});
 
-/// Whether both paths lead to one file, which need not exist yet. "-" is no file.
-SPROF_EXPORT bool same_file(const std::filesystem::path &a, const std::filesystem::path &b);
-
 /// The sole right to read a file and then replace it, among processes that ask for it. Hold it
 /// from before the file is opened until after it is replaced. It leaves nothing on disk.
 class SPROF_EXPORT UpdateLock {

@@ -39,7 +39,7 @@ struct WriteOptions {
   /// See SummaryOptions::merge_contexts.
   bool summary_merges_contexts = true;
   uint64_t max_function_text_bytes = kMaxFunctionTextBytes;
-  /// write_profile() only: see OutputFile::sync().
+  /// write_profile() only: see OutputFile::commit().
   bool sync = false;
   unsigned threads = 1;
 };

@@ -10,7 +10,7 @@ namespace sprof {
 /// The refusal of every output that spells a function out.
 inline Error text_too_large(std::string_view function) {
   return {ErrorCode::LimitExceeded, "the text of " + std::string(function.substr(0, 200)) +
-                                        " would pass max_function_text_bytes"};
+                                        ", with its batch, would pass max_function_text_bytes"};
 }
 
 } // namespace sprof

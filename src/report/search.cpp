@@ -175,7 +175,8 @@ std::vector<NameId> suggest_names(const Names &names, std::string_view query, si
   return nearest;
 }
 
-Result<void> collect_names(const std::filesystem::path &path, NameTable &names) {
+Result<void> collect_names(const std::filesystem::path &path, NameTable &names,
+                           const Limits &limits) {
   auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path.native(), false, false);
   if (!buffer)
     return Error{ErrorCode::Io, "cannot read: " + buffer.getError().message(), path};
@@ -184,7 +185,7 @@ Result<void> collect_names(const std::filesystem::path &path, NameTable &names) 
     add_c_strings(names, bytes);
     return {};
   }
-  Result<Reader> reader = Reader::borrow(std::as_bytes(std::span(bytes)), {}, path);
+  Result<Reader> reader = Reader::borrow(std::as_bytes(std::span(bytes)), {.limits = limits}, path);
   if (reader)
     return add_profile_names(names, *reader);
   if (reader.error().code != ErrorCode::UnknownFormat)

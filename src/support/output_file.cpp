@@ -1,5 +1,6 @@
 #include "sprof/files.h"
 #include "support/descriptor.h"
+#include "support/paths.h"
 
 #include <cstdio>
 #include <fcntl.h>
@@ -9,22 +10,6 @@ namespace sprof {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Where a chain of symbolic links ends, whether or not anything is there. Empty if it leads to one
-// of the process's open files, as /dev/stdout does: replacing that file would cut it off.
-fs::path final_target(fs::path path) {
-  std::error_code error;
-  for (int hops = 0; hops < 40; hops++) {
-    std::string folder = fs::canonical(fs::absolute(path, error).parent_path(), error);
-    if (folder == "/dev/fd" || (folder.starts_with("/proc/") && folder.ends_with("/fd")))
-      return {};
-    fs::path next = fs::read_symlink(path, error);
-    if (error)
-      break;
-    path = path.parent_path() / next;
-  }
-  return path;
-}
 
 // Calls `create` with unused hidden names beside `target` until one works. Empty on failure.
 template <class Create> fs::path claim_name_beside(const fs::path &target, Create create) {
@@ -45,8 +30,7 @@ std::string link_to(const Descriptor &file) {
 // A file with no name, of which a kill leaves nothing behind. Not every system has them.
 Descriptor open_unnamed([[maybe_unused]] const fs::path &target) {
 #ifdef O_TMPFILE
-  Descriptor file(open((target.has_parent_path() ? target.parent_path() : ".").c_str(),
-                       O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  Descriptor file(open(folder_of(target).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
   if (file.valid() && access(link_to(file).c_str(), F_OK) == 0)
     return file;
 #endif
@@ -77,7 +61,7 @@ OutputFile::~OutputFile() = default;
 
 Result<OutputFile> OutputFile::create(const fs::path &path) {
   auto impl = std::make_unique<Impl>();
-  bool standard = path == "-" || path == "/dev/stdout";
+  bool standard = is_standard_output(path);
   impl->name = standard ? "standard output" : path.string();
   struct stat old = {};
   bool exists = !standard && stat(path.c_str(), &old) == 0;
@@ -119,17 +103,11 @@ Result<void> OutputFile::write(std::string_view bytes) {
   return {};
 }
 
-Result<void> OutputFile::sync() {
-  if (!impl_->target.empty() && fsync(impl_->file.get()) != 0)
-    return system_error("write", impl_->name);
-  return {};
-}
-
-Result<void> OutputFile::commit() {
+Result<void> OutputFile::commit(bool sync) {
   if (impl_->target.empty())
     return {};
   // Network file systems report a full disk when a descriptor is closed.
-  if (close(dup(impl_->file.get())) != 0)
+  if ((sync && fsync(impl_->file.get()) != 0) || close(dup(impl_->file.get())) != 0)
     return system_error("write", impl_->name);
   if (impl_->temporary.empty())
     impl_->temporary = claim_name_beside(impl_->target, [&](const char *name) {
@@ -138,7 +116,10 @@ Result<void> OutputFile::commit() {
   if (impl_->temporary.empty() || rename(impl_->temporary.c_str(), impl_->target.c_str()) != 0)
     return system_error("replace", impl_->name);
   impl_->temporary.clear();
-  impl_->target.clear();
+  fs::path target = std::exchange(impl_->target, {});
+  // The file is in place whatever comes of this, and an error would invite doing an update twice.
+  if (sync)
+    fsync(Descriptor(open(folder_of(target).c_str(), O_RDONLY | O_CLOEXEC)).get());
   return {};
 }
 

@@ -4,6 +4,7 @@
 #include "sprof/fleet.h"
 
 #include "support/descriptor.h"
+#include "support/paths.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -38,7 +39,7 @@ Result<UpdateLock> UpdateLock::acquire(const std::filesystem::path &path,
     UpdateLock lock(open_to_lock(path));
     bool absent = lock.descriptor_ < 0 && errno == ENOENT;
     if (absent)
-      lock.descriptor_ = open_to_lock(path.has_parent_path() ? path.parent_path() : ".");
+      lock.descriptor_ = open_to_lock(folder_of(final_target(path)));
     if (lock.descriptor_ < 0)
       return system_error("lock", path);
     if (flock(lock.descriptor_, LOCK_EX | LOCK_NB) != 0) {

@@ -105,18 +105,6 @@ Result<std::vector<Input>> read_input_list(const fs::path &path) {
   return inputs;
 }
 
-bool same_file(const fs::path &a, const fs::path &b) {
-  if (a.empty() || b.empty() || a == "-" || b == "-")
-    return false;
-  // By path and not by inode, which changes whenever another process replaces the file.
-  auto resolved = [](const fs::path &path) {
-    std::error_code error;
-    fs::path result = fs::weakly_canonical(fs::absolute(path, error), error);
-    return error ? path : result;
-  };
-  return resolved(a) == resolved(b);
-}
-
 Result<std::vector<Input>> expand_folders(std::span<const Input> inputs, const fs::path &output) {
   auto is_output = [&](const Input &input) { return same_file(input.path, output); };
   std::vector<Input> expanded;

@@ -53,9 +53,7 @@ Result<WriteReport> write_profile(const Source &source, const std::filesystem::p
   SPROF_TRY(OutputFile file, OutputFile::create(path));
   SPROF_TRY(WriteReport report,
             write_to(source, [&](std::string_view bytes) { return file.write(bytes); }, options));
-  if (options.sync)
-    SPROF_CHECK(file.sync());
-  SPROF_CHECK(file.commit());
+  SPROF_CHECK(file.commit(options.sync));
   return report;
 }
 

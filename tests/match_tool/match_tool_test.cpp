@@ -105,6 +105,19 @@ TEST_CASE("a mistyped name in a reviewed list is reported", "[sprof-match]") {
   CHECK(contains(ignored.err, "the profile has no function 'pirce'"));
 }
 
+TEST_CASE("the report keeps out of a result on standard output, by any name", "[sprof-match]") {
+  Upgrade upgrade;
+  for (const char *result : {"-o", "--renames"}) {
+    std::string expected = upgrade.match({result, "-"}).out;
+    CHECK_FALSE(expected.empty());
+    for (const char *name : {"/dev/stdout", "/dev/fd/1"}) {
+      CHECK(upgrade.match({result, name}).out == expected);
+      CHECK(upgrade.match({result, "-", "--report", name}).status == 2);
+    }
+    CHECK(upgrade.match({result, "/dev/null", "--report", "/dev/null"}).status == 0);
+  }
+}
+
 TEST_CASE("samples that live elsewhere do not help to pass --max-stale", "[sprof-match]") {
   Upgrade upgrade;
   auto against_part = [&](const std::string &profile) {

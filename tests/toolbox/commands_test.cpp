@@ -118,6 +118,18 @@ TEST_CASE_METHOD(Folder, "merges that race into one total lose no samples") {
   CHECK(script("ls -A") == "one\ntotal\n");
 }
 
+TEST_CASE_METHOD(Folder, "a total that does not exist yet is the same total through a link") {
+  // The first merge holds the lock from before it opens the FIFO until the FIFO is closed.
+  script(R"(mkdir real; ln -s real/total link; mkfifo held
+    sprof-merge link held -o link &
+    exec 3> held
+    sprof-merge link one -o real/total 2> notes 3>&- &
+    until [ -s notes ]; do sleep 0.01; done
+    cat one >&3; exec 3>&-; wait)");
+  CHECK(contains(read_file(*this / "notes"), "waiting for another update"));
+  CHECK(dumped_text(*this / "real/total") == "f:200:20\n 1: 200 g:20\n");
+}
+
 TEST_CASE_METHOD(Folder, "order, trees, shards and threads do not change a merge") {
   Words recordings =
       GENERATE(Words{"recorded/lua-5.3.prof", "recorded/lua-5.4.prof", "recorded/fmt-10.prof"},
@@ -207,14 +219,16 @@ TEST_CASE_METHOD(Folder, "sprof-diff can look past renames and inlining") {
 
 TEST_CASE_METHOD(Folder, "every tool can move the limit that its error names") {
   write("deep", "f:1:1\n 1: g:1\n  1: h:1\n   1: 1\n");
-  for (std::string tool :
-       {"sprof-dump deep", "sprof-merge deep one -o out", "sprof-diff one deep"}) {
+  for (std::string tool : {"sprof-dump deep", "sprof-merge deep one -o out", "sprof-diff one deep",
+                           "sprof-dump one --names-from deep"}) {
     CHECK(contains(run_script(tool + " --limit max_inline_depth=1", path()).err,
                    "max_inline_depth; --limit moves that"));
     script(tool + " --limit max_inline_depth=2 --limit max_inflated_bytes=99999999999");
     for (const char *mistake :
          {" --limit depth=1", " --limit max_inline_depth", " --limit max_inline_depth=99999999999"})
       CHECK(run_script(tool + mistake, path()).status == 2);
+    CHECK(contains(run_script(tool + " --limit max_inline_depth=999999999", path()).err,
+                   "need a larger stack"));
   }
 }
 
@@ -228,6 +242,18 @@ TEST_CASE_METHOD(Folder, "no tool writes over a list that it reads") {
         "sprof-diff one one --use-renames renames -o renames"})
     CHECK(contains(run_script(command, path()).err, "would replace the input"));
   CHECK(script("cat list renames") == "one\nf h\n");
+}
+
+TEST_CASE_METHOD(Folder, "no tool reads standard input twice") {
+  for (std::string command : {"sprof-merge - - -o out", "sprof-merge - -r - -o out",
+                              "sprof-diff - -", "sprof-dump - --functions-from -"})
+    CHECK(contains(run_script(command + " < one", path()).err, "can be read only once"));
+}
+
+TEST_CASE_METHOD(Folder, "sprof-diff warns of a reviewed name that the newer profile lacks") {
+  write("renames", "f typo\n");
+  CHECK(contains(script("sprof-diff one one --match -r renames 2>&1"),
+                 "the newer profile has no function 'typo'"));
 }
 
 TEST_CASE_METHOD(Folder, "sprof-diff names hashes, and says what flattening leaves out") {

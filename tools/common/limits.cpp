@@ -2,6 +2,8 @@
 
 #include "common/tool.h"
 
+#include <pthread.h>
+
 #include <variant>
 
 namespace sprof::tool {
@@ -22,6 +24,21 @@ constexpr std::pair<std::string_view, std::variant<uint32_t *, uint64_t *>> kMem
     {"max_parsed_name_bytes", &chosen.match.max_parsed_name_bytes},
     {"max_candidates", &chosen.match.max_candidates}};
 
+// Operations recurse once for each level of inlinees or frame of a context.
+Result<void> check_stack() {
+  constexpr size_t kBytesPerLevel = 1024;
+  pthread_attr_t defaults;
+  size_t stack_bytes = 0;
+  pthread_attr_init(&defaults);
+  pthread_attr_getstacksize(&defaults, &stack_bytes);
+  pthread_attr_destroy(&defaults);
+  size_t levels = std::max(chosen.read.max_inline_depth, chosen.read.max_context_frames);
+  if (levels * kBytesPerLevel <= stack_bytes)
+    return {};
+  return usage_error(std::to_string(levels) + " levels need a larger stack: run ulimit -s " +
+                     std::to_string(levels) + " first");
+}
+
 } // namespace
 
 Result<void> set_limit(std::string_view setting) {
@@ -35,7 +52,7 @@ Result<void> set_limit(std::string_view setting) {
     if (std::visit([&](auto *value) { return number.getAsInteger(10, *value); }, member))
       return usage_error("--limit " + std::string(name) +
                          " takes =NUMBER, of a size that it holds");
-    return {};
+    return check_stack();
   }
   return usage_error("--limit takes NAME=NUMBER, where NAME is one of " + known);
 }

@@ -4,6 +4,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace sprof::tool {
 
 OutputFlags::OutputFlags()
@@ -61,8 +63,9 @@ void warn_of_skipped(const std::string &path, const Reader &reader) {
     warn((llvm::Twine(path) + ": " + sentence).str());
 }
 
-Result<void> refuse_to_overwrite(const std::vector<std::string> &inputs,
-                                 const std::string &output) {
+Result<void> check_paths(const std::vector<std::string> &inputs, const std::string &output) {
+  if (std::ranges::count(inputs, "-") > 1)
+    return usage_error("standard input can be read only once");
   for (const std::string &input : inputs)
     if (same_file(input, output))
       return usage_error("the output would replace the input " + input);
@@ -75,7 +78,7 @@ Result<UpdateLock> lock_for_update(const std::string &path) {
 
 Result<void> save_profile(const Source &source, const std::string &path,
                           const WriteOptions &options) {
-  if (path == "-" && options.format != Format::Text && isatty(STDOUT_FILENO) != 0)
+  if (is_standard_output(path) && options.format != Format::Text && isatty(STDOUT_FILENO) != 0)
     return usage_error("a binary profile is not for a terminal: give -o FILE or --format text");
   SPROF_TRY(WriteReport report, write_profile(source, path, options));
   for (const std::string &loss : report.losses)

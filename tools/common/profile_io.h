@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/tool.h"
+#include "sprof/files.h"
 #include "sprof/fleet.h"
 #include "sprof/reader.h"
 #include "sprof/writer.h"
@@ -60,8 +61,9 @@ void warn_if_empty(const std::string &path, const Reader &reader);
 /// Warns of what the file holds that `reader` passed over. Call it after reading.
 void warn_of_skipped(const std::string &path, const Reader &reader);
 
-/// An error if `output` would be written over one of `inputs`. Empty paths are passed over.
-Result<void> refuse_to_overwrite(const std::vector<std::string> &inputs, const std::string &output);
+/// An error if `output` would be written over one of `inputs`, or two of those are standard input.
+/// Empty paths are passed over.
+Result<void> check_paths(const std::vector<std::string> &inputs, const std::string &output);
 
 /// The lock that keeps two tools from both reading `path` before either replaces it.
 Result<UpdateLock> lock_for_update(const std::string &path);

@@ -1,5 +1,6 @@
 #include "common/spelling.h"
 
+#include "common/limits.h"
 #include "common/table.h"
 #include "sprof/search.h"
 
@@ -8,7 +9,7 @@ namespace sprof::tool {
 Result<NameTable> read_known_names(const cl::list<std::string> &paths) {
   NameTable names;
   for (const std::string &path : paths)
-    SPROF_CHECK(collect_names(path, names));
+    SPROF_CHECK(collect_names(path, names, limits().read));
   if (!paths.empty() && names.size() == 0)
     warn("--names-from found no names");
   return names;

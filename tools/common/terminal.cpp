@@ -1,5 +1,7 @@
 #include "common/terminal.h"
 
+#include "sprof/files.h"
+
 #include <unistd.h>
 
 #include <cstdio>
@@ -25,7 +27,7 @@ Palette::Palette(int descriptor)
     : colour_(is_terminal(descriptor) && environment("NO_COLOR").empty()) {}
 
 Palette Palette::for_output(std::string_view path) {
-  return path == "-" ? Palette(STDOUT_FILENO) : Palette();
+  return is_standard_output(path) ? Palette(STDOUT_FILENO) : Palette();
 }
 
 Palette Palette::for_messages() { return Palette(STDERR_FILENO); }

@@ -16,6 +16,22 @@ void warn_of_splits(std::span<const NamePair> renames) {
            "; sprof-match can divide its samples");
 }
 
+Result<void> check_reviewed(const std::string &path, const RenameList &list, const Reader &reader,
+                            const Program &program, bool whole) {
+  SPROF_TRY(UnknownNames unknown, find_unknown_names(list, reader, program));
+  for (const std::string &name : unknown.not_in_profile)
+    warn(path + ": the profile has no function '" + name + "'; its line is ignored");
+  for (const std::string &name : unknown.not_in_program) {
+    if (program.sampled) // It may exist, and not have been sampled.
+      warn(path + ": the newer profile has no function '" + name +
+           "'; the samples go to it anyway");
+    else if (whole)
+      return failure(path + ": the program has no function '" + name +
+                     "'; if it lives elsewhere, give --coverage part");
+  }
+  return {};
+}
+
 void warn_of_clashes(std::vector<ChecksumClash> clashes) {
   constexpr size_t kShown = 5;
   std::ranges::sort(clashes, [](const ChecksumClash &a, const ChecksumClash &b) {

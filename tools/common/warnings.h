@@ -1,6 +1,7 @@
 // Warnings about samples that an operation leaves out.
 #pragma once
 
+#include "sprof/matcher.h"
 #include "sprof/transform.h"
 
 #include <functional>
@@ -11,6 +12,11 @@ namespace sprof::tool {
 
 /// Warns of each old name that has several new ones, of which rename() uses only the first.
 void warn_of_splits(std::span<const NamePair> renames);
+
+/// The matcher trusts a reviewed pair, so a typo in one would move samples to nowhere. A new name
+/// that a `whole` program lacks is an error, and other names that lead nowhere get a warning.
+Result<void> check_reviewed(const std::string &path, const RenameList &list, const Reader &reader,
+                            const Program &program, bool whole);
 
 void warn_of_clashes(std::vector<ChecksumClash> clashes);
 

@@ -153,7 +153,7 @@ std::string render_json(const Flags &flags, const Comparison &comparison) {
 }
 
 // The old profile under today's names, if any option asks for that.
-Result<std::optional<Profile>> update_old(const Flags &flags, const Source &older,
+Result<std::optional<Profile>> update_old(const Flags &flags, const Reader &older,
                                           const Source &newer) {
   RenameList reviewed;
   if (given(flags.renames)) {
@@ -161,6 +161,7 @@ Result<std::optional<Profile>> update_old(const Flags &flags, const Source &olde
   }
   if (flags.match) {
     SPROF_TRY(Program program, describe_profile(newer, threads()));
+    SPROF_CHECK(check_reviewed(flags.renames, reviewed, older, program, false));
     SPROF_TRY(Match found,
               match(older, program,
                     {.reviewed = reviewed, .limits = limits().match, .threads = threads()}));
@@ -206,10 +207,9 @@ Result<void> run(const Flags &flags) {
   if (flags.profiles.size() != 2)
     return usage_error("expected two profiles, OLD and NEW");
   SPROF_TRY(double least, parse_percent("--min-similarity", flags.min_similarity));
-  SPROF_CHECK(
-      refuse_to_overwrite({flags.profiles[0], flags.profiles[1], flags.renames}, flags.output));
-  SPROF_CHECK(
-      refuse_to_overwrite({flags.names_from.begin(), flags.names_from.end()}, flags.output));
+  std::vector<std::string> inputs(flags.names_from.begin(), flags.names_from.end());
+  inputs.insert(inputs.end(), {flags.profiles[0], flags.profiles[1], flags.renames});
+  SPROF_CHECK(check_paths(inputs, flags.output));
   SPROF_TRY(Comparison comparison, compare_files(flags));
   auto render = flags.report.json || flags.format == DiffFormat::Json ? render_json : render_report;
   SPROF_CHECK(write_file(flags.output.getValue(), render(flags, comparison)));

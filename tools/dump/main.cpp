@@ -269,9 +269,9 @@ Result<void> run(const Flags &flags) {
   if (reports && (format == DumpFormat::Text || format == DumpFormat::Folded))
     return usage_error("the text and folded formats hold only records; other views are in "
                        "--format report and json");
-  SPROF_CHECK(refuse_to_overwrite({flags.profile, flags.functions_from}, flags.output));
-  SPROF_CHECK(
-      refuse_to_overwrite({flags.names_from.begin(), flags.names_from.end()}, flags.output));
+  std::vector<std::string> inputs(flags.names_from.begin(), flags.names_from.end());
+  inputs.insert(inputs.end(), {flags.profile, flags.functions_from});
+  SPROF_CHECK(check_paths(inputs, flags.output));
   SPROF_TRY(Reader reader, open_profile(flags.profile));
   SPROF_CHECK(dump(flags, reader, format));
   warn_of_skipped(flags.profile, reader);

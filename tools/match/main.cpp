@@ -3,6 +3,7 @@
 #include "common/profile_io.h"
 #include "common/report_flags.h"
 #include "common/table.h"
+#include "common/warnings.h"
 #include "match/report.h"
 #include "match/today.h"
 #include "sprof/files.h"
@@ -80,7 +81,8 @@ Result<void> check_usage(const Flags &flags) {
   std::array<std::string, 3> results = {flags.output.path(), flags.renames, flags.report};
   for (size_t i = 0; i < results.size(); i++)
     for (size_t j = 0; j < i; j++)
-      if (same_file(results[i], results[j]) || (results[i] == "-" && results[j] == "-"))
+      if (same_file(results[i], results[j]) ||
+          (is_standard_output(results[i]) && is_standard_output(results[j])))
         return usage_error("two results cannot both go to " + results[i]);
   return {};
 }
@@ -94,26 +96,12 @@ Result<void> protect_inputs(const Flags &flags) {
   }
   for (const std::string &build : flags.builds)
     inputs.insert(inputs.end(), {build, build + "/compile_commands.json"});
-  if (flags.slice)
-    inputs.push_back(flags.paths[0]);
-  SPROF_CHECK(refuse_to_overwrite(inputs, flags.output.path()));
+  SPROF_CHECK(check_paths(inputs, flags.output.path()));
   inputs.push_back(flags.paths[0]);
-  SPROF_CHECK(refuse_to_overwrite(inputs, flags.report));
-  return refuse_to_overwrite(inputs, flags.renames);
-}
-
-// The matcher trusts a reviewed pair, so a typo in one would move samples to nowhere.
-Result<void> check_reviewed(const Flags &flags, const RenameList &list, const Reader &reader,
-                            const Program &program) {
-  SPROF_TRY(UnknownNames unknown, find_unknown_names(list, reader, program));
-  for (const std::string &name : unknown.not_in_profile)
-    warn(flags.use_renames + ": the profile has no function '" + name + "'; its line is ignored");
-  bool whole = !flags.slice && !program.sampled && program.coverage == Coverage::Whole;
-  if (whole && !unknown.not_in_program.empty())
-    return failure(flags.use_renames + ": the program has no function '" +
-                   unknown.not_in_program.front() +
-                   "'; if it lives elsewhere, give --coverage part");
-  return {};
+  if (flags.slice)
+    SPROF_CHECK(check_paths(inputs, flags.output.path()));
+  SPROF_CHECK(check_paths(inputs, flags.report));
+  return check_paths(inputs, flags.renames);
 }
 
 Result<void> check_staleness(const SampleAccount &account, double max_stale) {
@@ -156,7 +144,8 @@ Result<void> save(const Flags &flags, const Reader &input, const Result<Profile>
 }
 
 Result<void> print_report(const Flags &flags, const Compared &compared, const Match &found) {
-  bool to_messages = flags.report.empty() && (flags.output.path() == "-" || flags.renames == "-");
+  bool to_messages = flags.report.empty() && (is_standard_output(flags.output.path()) ||
+                                              is_standard_output(flags.renames.getValue()));
   std::string path = given(flags.report).value_or("-");
   Palette palette = to_messages ? Palette::for_messages() : Palette::for_output(path);
   std::string text = flags.style.json ? json_report(compared, found, flags.style)
@@ -186,7 +175,8 @@ Result<void> run(const Flags &flags) {
   if (flags.no_repair)
     return save(flags, reader, slice(reader, program));
 
-  SPROF_CHECK(check_reviewed(flags, options.reviewed, reader, program));
+  SPROF_CHECK(check_reviewed(flags.use_renames, options.reviewed, reader, program,
+                             !flags.slice && program.coverage == Coverage::Whole));
   SPROF_TRY(Match found,
             flags.slice ? match_module(reader, program, options) : match(reader, program, options));
   if (!flags.output.path().empty()) {

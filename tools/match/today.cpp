@@ -17,6 +17,7 @@ Result<Program> describe_profiles(const std::vector<ir::FileContents> &files, co
   for (const ir::FileContents &file : files) {
     SPROF_TRY(Reader newer,
               Reader::borrow(std::as_bytes(std::span(file.bytes)), read_options(), file.name));
+    warn_if_empty(file.name, newer);
     if (newer.traits().probe_based != older.probe_based)
       return Error{ErrorCode::Incompatible,
                    "only one of the two profiles is probe-based; record both with "

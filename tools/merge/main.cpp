@@ -77,8 +77,6 @@ Result<std::vector<Input>> list_inputs(const MergeFlags &flags) {
   SPROF_TRY(inputs, expand_folders(inputs, flags.output.path()));
   if (inputs.empty())
     return failure("the input folders hold no files");
-  if (std::ranges::count(inputs, "-", &Input::path) > 1)
-    return usage_error("standard input can be read only once");
   return inputs;
 }
 
@@ -91,6 +89,21 @@ Result<void> print_inputs(std::span<const Input> inputs) {
     text += "," + printable(path.native()) + "\n";
   }
   return write_file("-", text);
+}
+
+// The output may replace only a running total, which may also be where names come from.
+Result<void> protect_inputs(const MergeFlags &flags, std::span<const Input> inputs,
+                            const std::string &output) {
+  auto is_output = [&](const std::string &path) { return same_file(path, output); };
+  std::vector<std::string> paths(flags.names_from.begin(), flags.names_from.end());
+  if (std::ranges::any_of(inputs, is_output, &Input::path))
+    std::erase_if(paths, is_output);
+  for (const Input &input : inputs)
+    if (input.path == "-")
+      paths.push_back(input.path);
+  paths.insert(paths.end(), flags.input_lists.begin(), flags.input_lists.end());
+  paths.insert(paths.end(), {flags.renames, flags.symbol_list});
+  return check_paths(paths, output);
 }
 
 // If the output is an input too, takes the lock that keeps two merges from both reading the old
@@ -147,13 +160,7 @@ Result<void> run(const MergeFlags &flags) {
     return usage_error("no output was given: add -o FILE, or --format text to print the profile");
   output = output.empty() ? "-" : output;
 
-  std::vector<std::string> lists = {flags.renames, flags.symbol_list};
-  lists.insert(lists.end(), flags.input_lists.begin(), flags.input_lists.end());
-  SPROF_CHECK(refuse_to_overwrite(lists, output));
-  // The names may come from the total that is being updated, but from no other output.
-  if (std::ranges::none_of(inputs,
-                           [&](const Input &input) { return same_file(input.path, output); }))
-    SPROF_CHECK(refuse_to_overwrite({flags.names_from.begin(), flags.names_from.end()}, output));
+  SPROF_CHECK(protect_inputs(flags, inputs, output));
 
   FleetOptions options;
   SPROF_TRY(options.merge, merge_options(flags));
