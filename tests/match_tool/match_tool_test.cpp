@@ -205,7 +205,9 @@ TEST_CASE("bad usage exits with 2 and bad input with 1", "[sprof-match]") {
 }
 
 TEST_CASE("bitcode that crashes LLVM's reader is an error", "[sprof-match]") {
-  Run damaged = run({"sprof-match", source_path("tests/data/cases/plain-lines-shifted/old.prof"),
+  // LLVM jumps out of its signal handler, and ThreadSanitizer takes all that follows to be in it.
+  Run damaged = run({"env", "TSAN_OPTIONS=report_signal_unsafe=0", build_path("bin/sprof-match"),
+                     source_path("tests/data/cases/plain-lines-shifted/old.prof"),
                      source_path("tests/match_tool/flipped-bit.bc")});
   CHECK(damaged.status == 1);
   CHECK(contains(damaged.err, "flipped-bit.bc: "));

@@ -18,6 +18,7 @@ inline void cap(int resource, rlim_t value) {
 /// result, 100 if it throws, or 128 plus the signal that ends it. Sanitizers need far more of both,
 /// so under them nothing is capped.
 inline int in_capped_child(const std::function<int()> &body) {
+  std::cout.flush(); // A sanitizer would write it again as the child exits.
   pid_t child = fork();
   if (child == 0) {
     // Catch2 reports on signals and would carry on with the other tests.
