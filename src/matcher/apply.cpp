@@ -1,5 +1,6 @@
 // Writes a Match into a profile. It uses only what the public Match says.
 #include "matcher/heirs.h"
+#include "profile/counts.h"
 #include "profile/name_list.h"
 #include "profile/stored_function.h"
 #include "support/parallel.h"
@@ -15,6 +16,26 @@ struct Repaired {
   std::vector<OwnedFunction> records;
   /// Inlined copies whose call is gone, each as a part of its function's own record.
   std::vector<OwnedFunction> outlined;
+};
+
+/// Divides a node's total, which in a line profile also weighs the size of the code, among its
+/// lines.
+class LineShares {
+public:
+  explicit LineShares(Node node) : own_(node.total()) {
+    for (Node inlinee : node.inlinees())
+      own_ = floored_difference(own_, inlinee.total());
+    for (const Line &line : node.lines())
+      lines_ += double(line.count);
+  }
+
+  uint64_t of(uint64_t count) const {
+    return std::max(count, Portion{0, double(count) / lines_}.of(own_));
+  }
+
+private:
+  uint64_t own_;
+  double lines_ = 1;
 };
 
 class Applier {
@@ -102,11 +123,15 @@ private:
 
   uint64_t add_contents(FunctionBuilder &builder, NodeId to, Node from, const LocationMap *map,
                         Portion portion) {
+    std::optional<LineShares> shares; // Only lines that move into a helper need them.
     for (const Line &line : from.lines()) {
       if (std::optional<Destination> at = place(builder, to, map, line.location)) {
         builder.add_line(at->node, at->location, portion.of(line.count));
-        if (at->node != to)
-          builder.add_total(at->node, portion.of(share_of_total(from, line.count)));
+        if (at->node == to)
+          continue;
+        if (!shares)
+          shares.emplace(from);
+        builder.add_total(at->node, portion.of(shares->of(line.count)));
       }
     }
     for (const Target &target : from.targets())
@@ -119,7 +144,7 @@ private:
                            portion.of(vtable.count));
     uint64_t left = 0;
     for (Node inlinee : from.inlinees())
-      left = saturating_add(left, add_inlinee(builder, to, inlinee, map, portion));
+      add_to(left, add_inlinee(builder, to, inlinee, map, portion));
     return left;
   }
 
@@ -134,17 +159,6 @@ private:
     if (at->node != to)
       builder.add_total(at->node, portion.of(inlinee.total()) - left);
     return left;
-  }
-
-  /// A line's part of its node's total, which in a line profile also weighs the size of the code.
-  static uint64_t share_of_total(Node node, uint64_t count) {
-    uint64_t own = node.total();
-    for (Node inlinee : node.inlinees())
-      own -= std::min(own, inlinee.total());
-    double lines = 1;
-    for (const Line &line : node.lines())
-      lines += double(line.count);
-    return std::max(count, Portion{0, double(count) / lines}.of(own));
   }
 
   /// Adds an inlined copy whose call is gone to its function's own record.

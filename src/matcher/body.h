@@ -42,6 +42,11 @@ struct CallSite {
   uint64_t outlined = 0;
 };
 
+/// Of the sorted calls at one location, where an indirect one comes last.
+inline bool has_indirect(std::span<const CallSite> calls) {
+  return !calls.empty() && calls.back().callee == kIndirect;
+}
+
 struct Body {
   /// Sorted by location, without repeats. Every call has a line.
   std::vector<Line> lines;

@@ -18,7 +18,7 @@ bool fits_in_place(const LocateInput &in) {
   }
   return std::ranges::all_of(in.before.calls, [&](const CallSite &call) {
     std::span<const CallSite> calls = in.after.calls_at(call.location);
-    if (is_stray(call.location, false) || (!calls.empty() && calls.back().callee == kIndirect))
+    if (is_stray(call.location, false) || has_indirect(calls))
       return true;
     return &call != in.before.calls_at(call.location).data() ||
            calls_agree(in, call.location, call.location);

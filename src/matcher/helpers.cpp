@@ -78,7 +78,7 @@ bool still_calls(const LocateInput &input, const Placement &placement, Location 
   if (!to || input.before.calls_at(from).empty())
     return false;
   std::span<const CallSite> calls = input.after.calls_at(*to);
-  return calls_agree(input, from, *to) || (!calls.empty() && calls.back().callee == kIndirect);
+  return calls_agree(input, from, *to) || has_indirect(calls);
 }
 
 struct Run {

@@ -115,8 +115,7 @@ private:
         if (after == kNoSymbol && std::ranges::binary_search(calls, heir, {}, &CallSite::callee))
           after = heir;
       });
-      bool may_remain = result.placement.fresh ||
-                        (!calls.empty() && calls.back().callee == kIndirect) ||
+      bool may_remain = result.placement.fresh || has_indirect(calls) ||
                         (input.incomplete && (calls.empty() || sides_.sampled)) ||
                         (after == kNoSymbol && call.count == 0 && body == &input.after &&
                          input.before.calls_at(call.location).size() <= kMaxStrayTargets &&

@@ -159,7 +159,7 @@ void Pairs::take_votes(Pair &pair) const {
       if (heirs.size() == known)
         olds.push_back(&call);
     }
-    if (olds.empty() || (!new_calls.empty() && new_calls.back().callee == kIndirect))
+    if (olds.empty() || has_indirect(new_calls))
       continue;
     std::ranges::sort(heirs);
     news.clear();

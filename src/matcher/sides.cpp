@@ -1,6 +1,7 @@
 #include "matcher/sides.h"
 
 #include "matcher/each.h"
+#include "profile/counts.h"
 #include "profile/name_list.h"
 #include "support/runs.h"
 
@@ -232,7 +233,7 @@ void measure_heat(Side &side) {
   side.heat.reserve(side.size());
   for (const Body &body : side.bodies) {
     uint64_t samples = body.samples();
-    total = saturating_add(total, samples);
+    add_to(total, samples);
     side.heat.push_back(std::log2(float(samples) + 1));
   }
   for (float &heat : side.heat)

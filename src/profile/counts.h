@@ -12,6 +12,8 @@ inline uint64_t saturated(Wide value) {
 
 inline void add_to(uint64_t &sum, uint64_t count) { sum = saturating_add(sum, count); }
 
+inline uint64_t floored_difference(uint64_t a, uint64_t b) { return a - std::min(a, b); }
+
 inline uint64_t sum_of(std::span<const Line> lines) {
   uint64_t sum = 0;
   for (const Line &line : lines)

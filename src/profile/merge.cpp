@@ -19,7 +19,6 @@ namespace sprof {
 namespace {
 
 void scale(detail::Draft &draft, Weight weight) {
-
   auto apply = [&](uint64_t &count) {
     Wide product = Wide{count} * weight.numerator;
     if (weight.denominator != 1)

@@ -1,5 +1,6 @@
 // Conversions between the three ways to store a callee's samples: under a calling context, inlined
 // in its caller, and in its own record.
+#include "profile/counts.h"
 #include "support/groups.h"
 #include "support/md5.h"
 #include "transform/keys.h"
@@ -9,8 +10,6 @@
 
 namespace sprof {
 namespace {
-
-uint64_t floored_difference(uint64_t a, uint64_t b) { return a - std::min(a, b); }
 
 // `gives_attributes` says, by index, which contexts pass theirs on.
 Profile sum_contexts(Pieces contexts, const std::vector<bool> &gives_attributes,

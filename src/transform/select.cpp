@@ -115,7 +115,6 @@ Result<View> keep_hottest(const Source &source, double share, unsigned threads) 
   SPROF_TRY(std::vector<KeyedTotal> keys, hottest_first(source, threads));
 
   // Whole numbers, so that 90% of 1000 is exactly 900 and no sum overflows.
-
   constexpr uint32_t kScale = 1'000'000'000;
   Wide all = 0;
   for (const KeyedTotal &key : keys)

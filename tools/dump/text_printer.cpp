@@ -102,7 +102,6 @@ public:
     std::ranges::sort(hottest, std::greater(), &Function::total);
     std::span<const Function> shown = first_of(hottest, options_.top);
     for (Function function : shown) {
-
       std::string facts =
           "  total " + grouped(function.total()) + ", head " + grouped(function.head());
       if (function.root().checksum() != 0)

@@ -97,9 +97,9 @@ Result<void> protect_inputs(const Flags &flags) {
   for (const std::string &build : flags.builds)
     inputs.insert(inputs.end(), {build, build + "/compile_commands.json"});
   SPROF_CHECK(check_paths(inputs, flags.output.path()));
-  inputs.push_back(flags.paths[0]);
   if (flags.slice)
-    SPROF_CHECK(check_paths(inputs, flags.output.path()));
+    SPROF_CHECK(check_paths({flags.paths[0]}, flags.output.path()));
+  inputs.push_back(flags.paths[0]);
   SPROF_CHECK(check_paths(inputs, flags.report));
   return check_paths(inputs, flags.renames);
 }

@@ -96,8 +96,9 @@ Result<void> protect_inputs(const MergeFlags &flags, std::span<const Input> inpu
                             const std::string &output) {
   auto is_output = [&](const std::string &path) { return same_file(path, output); };
   std::vector<std::string> paths(flags.names_from.begin(), flags.names_from.end());
-  if (std::ranges::any_of(inputs, is_output, &Input::path))
-    std::erase_if(paths, is_output);
+  std::erase_if(paths, [&](const std::string &path) {
+    return is_output(path) && std::ranges::any_of(inputs, is_output, &Input::path);
+  });
   for (const Input &input : inputs)
     if (input.path == "-")
       paths.push_back(input.path);
