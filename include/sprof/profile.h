@@ -67,6 +67,11 @@ public:
   Result<void> read_versions(FunctionIndex index, FunctionBuilder &scratch,
                              const VersionVisitor &visit) const override;
 
+  /// Replaces any description that the nodes with this name and checksum had. The checksum is not 0.
+  void set_description(NameId name, uint64_t checksum, std::string description);
+  bool has_descriptions() const override;
+  Result<std::string> description(NameId name, uint64_t checksum) const override;
+
   void add_symbol(Name name);
   Result<std::vector<Name>> symbols() const override;
 

@@ -15,6 +15,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -77,6 +78,15 @@ public:
   /// Merger keeps those apart, but a FunctionBuilder sums them. `visit` must not use `scratch`.
   virtual Result<void> read_versions(FunctionIndex index, FunctionBuilder &scratch,
                                      const VersionVisitor &visit) const;
+
+  /// Whether some function may have a description of the code that its counts belong to.
+  virtual bool has_descriptions() const { return false; }
+  /// The description of the nodes that have this name and checksum, or nothing. docs/formats.md
+  /// gives its bytes. In a line profile, a described node's checksum is a hash of those bytes, and
+  /// read() may leave it out where read_versions() does not.
+  virtual Result<std::string> description(NameId /*name*/, uint64_t /*checksum*/) const {
+    return std::string();
+  }
 
   /// The functions of the profiled binary, sampled or not, in name order. Empty if there is no
   /// list.

@@ -27,6 +27,7 @@ struct Profile::Impl {
   /// Worked out from `versions` when it is asked for.
   std::optional<std::vector<ChecksumClash>> clashes;
   std::mutex clashes_mutex;
+  std::map<std::pair<NameId, uint64_t>, std::string> descriptions;
   NameTable symbols;
   std::optional<Summary> summary;
   bool summary_is_of_whole = false;
@@ -219,6 +220,17 @@ Result<void> Profile::read_versions(FunctionIndex index, FunctionBuilder & /*scr
   for (const OwnedFunction &version : found->second)
     SPROF_CHECK(visit(*version));
   return {};
+}
+
+void Profile::set_description(NameId name, uint64_t checksum, std::string description) {
+  impl_->descriptions[{name, checksum}] = std::move(description);
+}
+
+bool Profile::has_descriptions() const { return !impl_->descriptions.empty(); }
+
+Result<std::string> Profile::description(NameId name, uint64_t checksum) const {
+  auto found = impl_->descriptions.find({name, checksum});
+  return found == impl_->descriptions.end() ? std::string() : found->second;
 }
 
 void Profile::add_symbol(Name name) { impl_->symbols.intern(name); }
