@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from block_overlap import LLVM_VERSION
-from score import HERE, MATCHER, Case, for_each, modules_in, output_of
+from measure import HERE, MATCHER, Case, for_each, modules_in, output_of
 
 QUICK = HERE / "quick"
 

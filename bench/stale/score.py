@@ -1,181 +1,121 @@
 #!/usr/bin/env python3
 """Repairs the profiles of real programs' old releases for their new ones, and prints the scores.
 
+The column "sprof" is the repair of the profile as it was recorded. "described" is the repair when
+the matcher also has the old release's IR, through --from.
+
 The first run downloads and builds the releases into OUT, which takes some minutes. Measurements are
 kept there under a hash of their inputs, so a later run measures only the profiles that changed.
 """
 
 import argparse
-import hashlib
-import os
-import pickle
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
-from typing import TypeVar
 
-from block_overlap import LLVM_VERSION, Counts, Tools, block_shares, overlap
+from measure import HERE, MATCHER, SALVAGE, Case, for_each, modules_in, output_of
 
-HERE = Path(__file__).resolve().parent
-MATCHER = HERE.parent.parent / "build/release/bin/sprof-match"
-TOOLS = Tools(f"opt-{LLVM_VERSION}", f"llvm-profdata-{LLVM_VERSION}")
-# The matcher's weights were chosen with these pairs in view.
-TUNED = ("lua", "json", "fmt")
+# The matcher's weights are chosen with these pairs in view. The others are held out.
+TUNED = ("lua", "json", "fmt", "pcre2", "jq")
+# The pairs that every release of sprof has been scored on.
+FIRST_TEN = (*TUNED, "expat", "jsoncpp", "ninja", "pulldown-cmark", "toml11")
 PAIRS = (*TUNED, *sorted({path.parent.name for path in HERE.glob("*/pair.sh")} - set(TUNED)))
+GROUPS = {"tuned": TUNED, "held out": PAIRS[len(TUNED):], "first ten": FIRST_TEN, "all": PAIRS}
 MODES = ("line", "probe")
-SALVAGE = ("-salvage-stale-profile", "-salvage-unused-profile",
-           "-min-functions-for-staleness-error=1000000")
-Value = TypeVar("Value")
+# A build is slower when it runs this much more than one with no profile.
+SLOWER = 0.01
+
+Row = dict[str, float]  # By column.
+Table = dict[Case, Row]
+Repairs = dict[str, bool]  # By column: whether the profile is described.
 
 
-def output_of(*command: str | Path) -> str:
-    """Runs a command and returns its output, exiting if it fails."""
-    try:
-        return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    except OSError as error:
-        sys.exit(str(error))
-    except subprocess.CalledProcessError as error:
-        sys.exit(f"failed with status {error.returncode}: {' '.join(map(str, command))}")
+def label(case: Case) -> str:
+    return f"{case.pair} {case.mode}"
 
 
-def modules_in(built: Path) -> list[Path]:
-    return sorted((built / "ir").glob("*.bc"))
+def tabulate(cases: list[Case], job: Callable[[Case], Row]) -> Table:
+    return dict(zip(cases, for_each(job, cases)))
 
 
-@dataclass(frozen=True)
-class Case:
-    """One pair in one mode: a row of each table."""
-
-    matcher: Path
-    out: Path  # Holds what build.sh makes.
-    repaired: Path  # Receives the repaired profiles.
-    pair: str
-    mode: str
-
-    def profile(self, which: str) -> Path:
-        return HERE / self.pair / f"{which}.{self.mode}.prof"
-
-    def built(self, release: str) -> Path:
-        return self.out / self.pair / release / self.mode
-
-    def cached(self, job: str, files: list[Path], compute: Callable[[], Value]) -> Value:
-        """The result of `compute`, which depends only on `job` and on the contents of `files`."""
-        key = hashlib.sha256(job.encode())
-        for file in files:
-            key.update(hashlib.sha256(file.read_bytes()).digest())
-        path = self.built("new") / "measured" / key.hexdigest()
-        if not path.exists():
-            path.parent.mkdir(exist_ok=True)
-            path.with_suffix(".part").write_bytes(pickle.dumps(compute()))
-            path.with_suffix(".part").replace(path)
-        value: Value = pickle.loads(path.read_bytes())
-        return value
-
-    def shares(self, built: Path, profile: Path, flags: tuple[str, ...] = ()) -> Counts:
-        modules = modules_in(built)
-        return self.cached(f"shares {flags}", [HERE / "block_overlap.py", profile, *modules],
-                           lambda: block_shares(TOOLS, modules, profile, list(flags)))
-
-    def instructions(self, profile: Path | None, flags: tuple[str, ...] = ()) -> int:
-        profiles = [profile] if profile else []
-        command = [self.pair, self.mode, *(f"-fprofile-sample-use={path}" for path in profiles),
-                   *(word for flag in flags for word in ("-mllvm", flag))]
-        return self.cached(f"instructions {flags}", [*profiles, *modules_in(self.built("new"))],
-                           lambda: int(output_of(HERE / "count.sh", self.out, *command)))
-
-    def repair_with(self, suffix: str, profile: Path, *program: str | Path) -> Path:
-        result = self.repaired / f"{self.pair}.{self.mode}{suffix}.prof"
-        output_of(self.matcher, profile, *program, "-o", result)
-        return result
-
-    def repair(self) -> Path:
-        """The old release's profile, repaired for the new release's IR."""
-        return self.repair_with("", self.profile("old"), self.built("new") / "ir")
-
-    def overlap(self, profile: Path, flags: tuple[str, ...] = ()) -> float:
-        new = self.built("new")
-        fresh = self.shares(new, self.profile("fresh"))
-        if not fresh:
-            sys.exit(f"{self.profile('fresh')} gives the IR in {new} no counts")
-        return overlap(fresh, self.shares(new, profile, flags))
-
-    def overlaps(self) -> list[float]:
-        """Of the old profile as it is, with LLVM's salvaging, and repaired."""
-        old = self.profile("old")
-        return [self.overlap(old), self.overlap(old, SALVAGE), self.overlap(self.repair())]
-
-    def savings(self) -> list[float]:
-        """The fall in instructions against no profile: under LLVM, ours, and a fresh profile."""
-        plain = self.instructions(None)
-        counts = [self.instructions(self.profile("old"), SALVAGE), self.instructions(self.repair()),
-                  self.instructions(self.profile("fresh"))]
-        return [1 - count / plain for count in counts]
-
-    def overlaps_by_input(self) -> list[float]:
-        """From IR, from -flto objects and from -p; and from the new release to the old."""
-        new, old, stale = self.built("new"), self.built("old"), self.profile("old")
-        repaired = [self.repair(), self.repair_with(".lto", stale, *sorted(new.glob("lto/*.o"))),
-                    self.repair_with(".database", stale, "-p", new)]
-        back = self.repair_with(".back", self.profile("fresh"), old / "ir")
-        return [*map(self.overlap, repaired),
-                overlap(self.shares(old, stale), self.shares(old, back))]
-
-    def overlap_after_move(self) -> float:
-        """Compares functions by name without the suffix, which the move changes."""
-        new, fresh = self.built("new"), self.profile("fresh")
-        repaired = self.repair_with(".moved", fresh, new / "moved/ir")
-        return overlap(without_suffixes(self.shares(new, fresh)),
-                       without_suffixes(self.shares(new / "moved", repaired)))
+def group_means(table: Table) -> dict[str, Row]:
+    """Each column's mean over each group, leaving out a group with the same rows as an earlier."""
+    names: dict[tuple[Case, ...], str] = {}
+    for name, pairs in GROUPS.items():
+        if cases := tuple(case for case in table if case.pair in pairs):
+            names.setdefault(cases, f"{name} ({len(cases)} rows)")
+    return {name: {column: mean(table[case][column] for case in cases)
+                   for column in table[cases[0]]} for cases, name in names.items()}
 
 
-def without_suffixes(counts: Counts) -> Counts:
-    result: Counts = {}
-    for (function, block), share in counts.items():
-        key = function.partition(".__uniq.")[0], block
-        result[key] = result.get(key, 0) + share
-    return result
-
-
-def for_each(job: Callable[[Case], Value], cases: list[Case]) -> list[Value]:
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return list(pool.map(job, cases))
-
-
-def print_table(heads: list[str], cases: list[Case], job: Callable[[Case], list[float]],
-                form: str) -> list[float]:
-    """Prints a row for each case and one of the columns' means, which it returns."""
-    rows = for_each(job, cases)
-    means = [mean(column) for column in zip(*rows)]
-    print("| Pair | Mode | " + " | ".join(heads) + " |\n|---|---|" + "--:|" * len(heads))
-    labels = [f"{case.pair} | {case.mode}" for case in cases] + ["mean | "]
-    for label, row in zip(labels, [*rows, means]):
-        print(f"| {label} | " + " | ".join(format(value, form) for value in row) + " |")
+def print_table(title: str, rows: dict[str, Row], form: str) -> None:
+    columns = list(next(iter(rows.values())))
+    print(f"| {title} | " + " | ".join(columns) + " |\n|---|" + "--:|" * len(columns))
+    for name, row in rows.items():
+        print(f"| {name} | " + " | ".join(format(value, form) for value in row.values()) + " |")
     print(flush=True)
-    return means
 
 
-def print_scores(title: str, cases: list[Case], with_instructions: bool) -> None:
-    if not cases:
-        return
-    print(f"{title}\n", flush=True)
-    print_table(["Overlap: unrepaired", "LLVM", "sprof"], cases, Case.overlaps, ".3f")
-    if with_instructions:
-        llvm, ours, fresh = print_table(["Instructions saved: LLVM", "sprof", "fresh"], cases,
-                                        Case.savings, ".1%")
-        if fresh > 0:
-            print(f"Of the fresh profiles' saving, LLVM keeps {llvm / fresh:.0%} "
-                  f"and sprof {ours / fresh:.0%}.\n", flush=True)
+def by_label(table: Table) -> dict[str, Row]:
+    return {label(case): row for case, row in table.items()}
+
+
+def print_with_means(title: str, table: Table, form: str) -> None:
+    means = {f"mean, {name}": row for name, row in group_means(table).items()}
+    print_table(title, by_label(table) | means, form)
+
+
+def print_overlaps(cases: list[Case], repairs: Repairs) -> None:
+    table = tabulate(cases, lambda case: {
+        "unrepaired": case.overlap(case.profile("old")),
+        "LLVM": case.overlap(case.profile("old"), SALVAGE),
+        **{column: case.overlap(case.repair(described)) for column, described in repairs.items()}})
+    print_with_means("Overlap", table, ".3f")
+    for column in repairs:
+        lead, name = min((row[column] - max(row["unrepaired"], row["LLVM"]), label(case))
+                         for case, row in table.items())
+        print(f"Worst row against the better of LLVM and no repair, {column}: {lead:+.3f} ({name})")
+    print(flush=True)
+
+
+def print_savings(cases: list[Case], repairs: Repairs) -> None:
+    table = tabulate(cases, lambda case: {
+        "LLVM": case.saving(case.profile("old"), SALVAGE),
+        **{column: case.saving(case.repair(described)) for column, described in repairs.items()},
+        "fresh": case.saving(case.profile("fresh"))})
+    print_with_means("Instructions saved", table, ".1%")
+    shares = {name: {column: row[column] / row["fresh"] for column in ("LLVM", *repairs)}
+              for name, row in group_means(table).items() if row["fresh"] > 0}
+    if shares:
+        print_table("Share of the fresh profiles' saving", shares, ".0%")
+    for column in repairs:
+        slower = [label(case) for case, row in table.items()
+                  if row[column] < -SLOWER <= row["fresh"]]
+        print(f"Over {SLOWER:.0%} slower than no profile, where the fresh one is not, {column}: "
+              f"{', '.join(slower) or 'none'}")
+    print(flush=True)
+
+
+def print_fresh_changes(cases: list[Case], repairs: Repairs) -> None:
+    table = tabulate(cases, lambda case: {
+        column: case.fresh_records_changed(described) for column, described in repairs.items()})
+    changed = {case: row for case, row in table.items() if any(row.values())}
+    print(f"{len(table) - len(changed)} of {len(table)} fresh profiles come through unchanged.\n")
+    if changed:
+        print_table("Fresh functions changed", by_label(changed), "d")
+
+
+def print_description_sizes(cases: list[Case]) -> None:
+    table = tabulate(cases, lambda case: {"size": case.description_share()})
+    print_with_means("Description against the rest of the file", table, ".1%")
 
 
 def print_scores_by_input(cases: list[Case]) -> None:
-    print("Other inputs\n", flush=True)
-    print_table(["Overlap: from IR", "from `-flto`", "from `-p`", "new to old"], cases,
-                Case.overlaps_by_input, ".3f")
+    columns = ("from IR", "from `-flto`", "from `-p`", "new to old")
+    table = tabulate(cases, lambda case: dict(zip(columns, case.overlaps_by_input())))
+    print_with_means("Overlap", table, ".3f")
     for case in cases:
         if (case.built("new") / "moved").exists():
             print(f"Overlap after {case.pair}'s checkout has moved: "
@@ -185,7 +125,7 @@ def print_scores_by_input(cases: list[Case]) -> None:
 def build(out: Path, cases: list[Case], *options: str) -> None:
     for pair in dict.fromkeys(case.pair for case in cases):
         print(f"building {pair} in {out}", file=sys.stderr)
-        output_of(HERE / "build.sh", *options, out, pair)
+        output_of(HERE / "build.sh", "--old", *options, out, pair)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -197,11 +137,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--inputs", action="store_true",
                         help="also score the tuned pairs from -flto objects, from -p, from the new "
                              "release to the old, and after a checkout has moved")
+    parser.add_argument("--no-described", action="store_true",
+                        help="leave out what needs descriptions, to score a matcher without --from")
     parser.add_argument("--keep", metavar="DIR", type=Path,
                         help="leave the repaired profiles here, to compare with `diff -r`")
     parser.add_argument("--no-score", action="store_true", help="with --keep: only repair")
     parser.add_argument("--matcher", type=Path, default=MATCHER,
-                        help="default: build/release/bin/sprof-match")
+                        help="with sprof-dump beside it; default: build/release/bin/sprof-match")
     parser.add_argument("--out", type=Path, default=HERE.parent.parent / "build/stale",
                         help="default: build/stale")
     args = parser.parse_args()
@@ -219,22 +161,28 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     args = parse_arguments()
     out = args.out.resolve()
+    repairs = {"sprof": False} if args.no_described else {"sprof": False, "described": True}
     with tempfile.TemporaryDirectory() as scratch:
         repaired = (args.keep or Path(scratch)).resolve()
         repaired.mkdir(parents=True, exist_ok=True)
         cases = [Case(args.matcher.resolve(), out, repaired, pair, mode)
                  for pair in PAIRS if pair in (args.pairs or PAIRS)
                  for mode in MODES if (HERE / pair / f"old.{mode}.prof").exists()]
-        build(out, [case for case in cases if not modules_in(case.built("new"))])
+        build(out, [case for case in cases
+                    if not (modules_in(case.built("old")) and modules_in(case.built("new")))])
         if args.no_score:
-            print(f"{len(for_each(Case.repair, cases))} repaired profiles are in {repaired}")
+            for_each(lambda case: list(map(case.repair, repairs.values())), cases)
+            print(f"{len(cases) * len(repairs)} repaired profiles are in {repaired}")
             return
-        tuned = [case for case in cases if case.pair in TUNED]
-        untuned = [case for case in cases if case.pair not in TUNED]
-        print_scores("Pairs that the matcher was tuned on", tuned, args.instructions)
-        print_scores("Pairs that it was not tuned on", untuned, args.instructions)
+        print_overlaps(cases, repairs)
+        print_fresh_changes(cases, repairs)
+        if not args.no_described:
+            print_description_sizes(cases)
+        if args.instructions:
+            print_savings(cases, repairs)
         if args.inputs:
-            build(out, tuned, "--old", "--inputs")
+            tuned = [case for case in cases if case.pair in TUNED]
+            build(out, tuned, "--inputs")
             print_scores_by_input(tuned)
 
 
