@@ -44,7 +44,8 @@ struct MergeOptions {
 /// follows the size of the result. The result does not depend on the order of the inputs:
 /// attributes and traits are ORed (but MD5 names are kept only if some name has no text, or every
 /// input had them), symbol lists are united, and versions of a node with different checksums
-/// stay apart, each with its own sum.
+/// stay apart, each with its own sum and description. Of two descriptions for one name and
+/// checksum, the one whose bytes sort first stays.
 class SPROF_EXPORT Merger {
 public:
   explicit Merger(const MergeOptions &options = {});

@@ -34,8 +34,9 @@ public:
 
   /// No functions yet, but the traits and symbol list of `source`: the start of a transformation.
   static Result<Profile> like(const Source &source);
-  /// As like(), with all the functions and their versions, the kept names and the stored summary.
-  /// Adding a function later discards that summary, unless it is the summary of a larger whole.
+  /// As like(), with all the functions, their versions and descriptions, the kept names and the
+  /// stored summary. Adding a function later discards that summary, unless it is the summary of a
+  /// larger whole.
   static Result<Profile> copy_of(const Source &source);
 
   const Traits &traits() const override;
@@ -51,6 +52,8 @@ public:
   FunctionIndex add(Function function);
   /// As add(), for a function whose ids are from `names`.
   FunctionIndex add(Function function, const Names &names);
+  /// As add(), for a version that `source` gave out. The descriptions of its nodes come with it.
+  Result<FunctionIndex> add_from(const Source &source, Function version);
 
   /// The versions that compilers will not see, in the order of their functions. The view lasts
   /// until the next addition.
@@ -67,7 +70,8 @@ public:
   Result<void> read_versions(FunctionIndex index, FunctionBuilder &scratch,
                              const VersionVisitor &visit) const override;
 
-  /// Replaces any description that the nodes with this name and checksum had. The checksum is not 0.
+  /// Replaces any description that the nodes with this name and checksum had. The checksum is not
+  /// 0, and the description is not empty. One that no node refers to is not written.
   void set_description(NameId name, uint64_t checksum, std::string description);
   bool has_descriptions() const override;
   Result<std::string> description(NameId name, uint64_t checksum) const override;

@@ -109,7 +109,7 @@ public:
 
   /// A profile of just these functions, each once and in index order, with this one's traits but no
   /// symbol list. It stores the summary of the whole, so that what is hot stays the same. It has
-  /// name ids of its own.
+  /// name ids of its own. Versions::All also takes the descriptions of their nodes.
   Result<Profile> extract(std::span<const FunctionIndex> functions,
                           Versions versions = Versions::All) const;
 
@@ -142,9 +142,13 @@ public:
   Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override;
   void will_read(std::span<const FunctionIndex> indexes) const override;
   bool has_versions() const override;
-  /// Damage to the stored versions is reported here and by check(), never by read() or load().
+  /// Damage to the stored versions is reported here and by check(), never by read() or load(). So
+  /// is damage to the descriptions of a line profile, which give its nodes their checksums.
   Result<void> read_versions(FunctionIndex index, FunctionBuilder &scratch,
                              const VersionVisitor &visit) const override;
+  bool has_descriptions() const override;
+  /// Inflates only the piece of the descriptions section that has this name, and keeps it.
+  Result<std::string> description(NameId name, uint64_t checksum) const override;
   Result<std::vector<Name>> symbols() const override;
   std::optional<Summary> stored_summary() const override;
 

@@ -120,6 +120,16 @@ struct FunctionBytes {
 SPROF_EXPORT Result<std::vector<FunctionBytes>> function_bytes(const Source &source,
                                                                unsigned threads = 1);
 
+/// Names that have a record or an inlined copy, in any version.
+struct DescribedFunctions {
+  uint64_t described = 0; ///< Those with a description of at least one version.
+  uint64_t all = 0;
+};
+
+/// Empty, with no function read, if `source` has no descriptions.
+SPROF_EXPORT Result<std::optional<DescribedFunctions>> count_described(const Source &source,
+                                                                       unsigned threads = 1);
+
 struct FoldOptions {
   bool demangle = true;
   unsigned threads = 1;

@@ -72,6 +72,8 @@ public:
 
   /// Whether some function may have several versions: samples of different builds, told apart by
   /// their checksums. read() then gives what compilers see, the heaviest version of each node.
+  /// It reads nothing. Descriptions alone do not set it: a described line profile has versions only
+  /// if the nodes of some name differ in their checksum, counting "not described" as one.
   virtual bool has_versions() const { return false; }
   /// Visits each version of a function, by rising checksum, or what read() gives if it has only
   /// one. A version may have sibling inlinees that differ only in their checksum. A Profile or a
@@ -82,8 +84,10 @@ public:
   /// Whether some function may have a description of the code that its counts belong to.
   virtual bool has_descriptions() const { return false; }
   /// The description of the nodes that have this name and checksum, or nothing. docs/formats.md
-  /// gives its bytes. In a line profile, a described node's checksum is a hash of those bytes, and
-  /// read() may leave it out where read_versions() does not.
+  /// gives its bytes. In a line profile, a described node's checksum is a hash of those bytes.
+  /// read() may leave that out; read_versions() and for_each_version() never do, even without
+  /// has_versions(). Ask only with the checksum of a node: a probe-based file does not repeat a
+  /// name's only checksum beside the description, and so gives that for any checksum but 0.
   virtual Result<std::string> description(NameId /*name*/, uint64_t /*checksum*/) const {
     return std::string();
   }

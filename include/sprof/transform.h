@@ -1,7 +1,8 @@
 // Operations that make one profile from another. Those that change keys return a Profile. The rest
 // return a View, which edits each function as it is read, so that a file can pass through them to
 // a writer without being held in memory. Each applies to all the versions of a function, and those
-// that choose functions by their totals add up the totals of all versions.
+// that choose functions by their totals add up the totals of all versions. Descriptions stay with
+// their nodes.
 #pragma once
 
 #include "sprof/export.h"
@@ -102,6 +103,11 @@ SPROF_EXPORT View cap_targets(const Source &source, uint32_t max_targets);
 
 /// What compilers see: only the heaviest version of each node.
 SPROF_EXPORT View heaviest_versions(const Source &source);
+
+/// The same functions with no descriptions. A described line profile becomes what compilers see,
+/// with no checksums and so no hidden versions. WriteOptions::descriptions does the same, and
+/// reports those as a loss.
+SPROF_EXPORT View without_descriptions(const Source &source);
 
 /// The same functions under other traits, such as `partial`.
 SPROF_EXPORT View with_traits(const Source &source, const Traits &traits);

@@ -18,6 +18,11 @@ struct HiddenVersions {
   uint64_t samples = 0;
 };
 
+/// Words that follow "samples" in a message about hidden versions.
+inline const char *what_sets_versions_apart(const Traits &traits) {
+  return traits.probe_based ? "with another checksum" : "recorded from other code";
+}
+
 /// Prepares `source`, but reads no function unless it has versions.
 SPROF_EXPORT Result<HiddenVersions> hidden_versions(const Source &source, unsigned threads = 1);
 

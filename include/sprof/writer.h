@@ -32,7 +32,7 @@ struct WriteOptions {
   /// Text has `!Flat` lines only if this is set to true.
   std::optional<bool> split_layout = {};
   /// Adds sprof's own sections, which LLVM skips: the index, which makes opening take constant
-  /// time, and the versions that compilers do not see.
+  /// time, the versions that compilers do not see, and the descriptions of the code.
   bool index = true;
   /// Writes the source's symbol list, if it has one and the format can hold it.
   bool symbol_list = true;
@@ -54,6 +54,10 @@ struct WriteOptions {
   bool require_all_details = false;
   /// A profile that a reader with these limits would refuse is not written.
   Limits limits = {};
+  /// Writes the source's descriptions, which only extended binary with `index` holds. Leaving them
+  /// out is not reported as a loss. But only they tell a line profile's versions apart, so its
+  /// hidden versions go with them, and those are reported.
+  bool descriptions = true;
 };
 
 struct WriteReport {

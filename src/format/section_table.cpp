@@ -47,6 +47,7 @@ constexpr SectionKind kSectionKinds[] = {
     {kCompositeRecords, "CompositeProfileSection", {}, ReadingStep::Records},
     // sprof's own. They are written after LLVM's, in this order, in both the table and the file.
     // The index describes all the others, so it stays last.
+    {kDescriptions, "SprofDescriptionsSection", {}, {}},
     {kVersions, "SprofVersionsSection", kVersionsFlags, {}},
     {kIndex, "SprofIndexSection", {}, {}},
 };

@@ -30,8 +30,9 @@ inline constexpr uint64_t kContexts = 6;
 inline constexpr uint64_t kCompositeOffsets = 7;
 inline constexpr uint64_t kRecords = 32;
 inline constexpr uint64_t kCompositeRecords = 33;
-inline constexpr uint64_t kIndex = 0x53505249;    ///< sprof's own, which LLVM skips; "SPRI".
-inline constexpr uint64_t kVersions = 0x53505256; ///< Likewise; "SPRV".
+inline constexpr uint64_t kIndex = 0x53505249;        ///< sprof's own, which LLVM skips; "SPRI".
+inline constexpr uint64_t kVersions = 0x53505256;     ///< Likewise; "SPRV".
+inline constexpr uint64_t kDescriptions = 0x53505244; ///< Likewise; "SPRD".
 
 constexpr uint64_t bit(unsigned number) { return uint64_t{1} << number; }
 
@@ -67,6 +68,10 @@ uint64_t known_flags(uint64_t type);
 /// Empty if the bit `flag` has no meaning in a section of this type.
 std::string_view flag_name(uint64_t type, uint64_t flag);
 
+/// Whether the section is one of sprof's own, none of which ever has kCompressed.
+inline bool is_own_section(uint64_t type) {
+  return type == kIndex || type == kVersions || type == kDescriptions;
+}
 inline bool is_offset_table(uint64_t type) { return type == kOffsets || type == kCompositeOffsets; }
 inline bool holds_records(uint64_t type) { return type == kRecords || type == kCompositeRecords; }
 inline bool is_composite(uint64_t type) {

@@ -7,12 +7,9 @@
 // The structures below have no padding, and are stored as they lie in memory.
 #pragma once
 
-#include "support/bytes.h"
+#include "format/own_section.h"
 
-#include <cstddef>
 #include <cstdint>
-#include <string_view>
-#include <type_traits>
 
 namespace sprof::format {
 
@@ -29,8 +26,6 @@ struct VersionsHeader {
   uint32_t header_checksum = 0; ///< Of the fields above.
 };
 
-inline constexpr size_t kCheckedHeaderBytes = offsetof(VersionsHeader, header_checksum);
-
 /// A row of the directory. Each entry starts where the one before it ends.
 struct VersionsRow {
   uint32_t function = 0; ///< Its row in the index.
@@ -44,10 +39,5 @@ struct PieceRow {
   uint32_t size = 0;
   uint32_t inflated_checksum = 0;
 };
-
-template <class Stored> std::string_view stored_bytes(const Stored &value) {
-  static_assert(std::has_unique_object_representations_v<Stored>);
-  return {reinterpret_cast<const char *>(&value), sizeof value};
-}
 
 } // namespace sprof::format

@@ -39,7 +39,8 @@ void adopt_functions(Profile &profile, std::vector<OwnedFunction> functions);
 /// Removes the hidden versions whose counts are all 0.
 void drop_faded_versions(Profile &profile);
 
-/// Leaves only what compilers see.
-void drop_hidden_versions(Profile &profile);
+/// Leaves only what compilers see: no hidden version, no description, and no checksum in a line
+/// profile.
+void keep_what_compilers_see(Profile &profile);
 
 } // namespace sprof

@@ -2,6 +2,7 @@
 
 #include "names/name_list.h"
 #include "profile/access.h"
+#include "profile/descriptions.h"
 #include "profile/keys.h"
 #include "profile/name_importer.h"
 #include "profile/versions.h"
@@ -27,7 +28,7 @@ struct Profile::Impl {
   /// Worked out from `versions` when it is asked for.
   std::optional<std::vector<ChecksumClash>> clashes;
   std::mutex clashes_mutex;
-  std::map<std::pair<NameId, uint64_t>, std::string> descriptions;
+  std::map<BodyKey, std::string> descriptions;
   NameTable symbols;
   std::optional<Summary> summary;
   bool summary_is_of_whole = false;
@@ -129,6 +130,7 @@ Result<Profile> Profile::copy_of(const Source &source) {
     return Result<void>();
   }));
   adopt_functions(profile, std::move(copies));
+  SPROF_CHECK(copy_descriptions(source, rename, profile, 1));
   for (NameId id : source.kept_names())
     profile.impl_->kept_names.push_back(rename(id));
   profile.impl_->summary = source.stored_summary();
@@ -154,6 +156,17 @@ FunctionIndex Profile::add(Function function, const Names &names) {
   return add(impl_->builder.finish());
 }
 
+Result<FunctionIndex> Profile::add_from(const Source &source, Function version) {
+  if (source.has_descriptions()) {
+    BodySet bodies;
+    bodies.add(version);
+    SPROF_TRY(std::vector<DescribedBody> described, find_descriptions(source, bodies.keys()));
+    add_descriptions(*this, std::move(described),
+                     [&](NameId id) { return impl_->names.intern(source.names()[id]); });
+  }
+  return add(version, source.names());
+}
+
 std::span<const ChecksumClash> Profile::clashes() const {
   std::scoped_lock lock(impl_->clashes_mutex);
   if (impl_->clashes)
@@ -177,10 +190,26 @@ void drop_faded_versions(Profile &profile) {
     impl.settle(index, without_faded(versions, impl.builder));
 }
 
-void drop_hidden_versions(Profile &profile) {
+void keep_what_compilers_see(Profile &profile) {
   auto &impl = detail::Access::impl(profile);
   impl.versions.clear();
   impl.clashes.reset();
+  impl.descriptions.clear();
+  if (impl.traits.probe_based)
+    return;
+  for (Function &function : impl.functions)
+    if (has_checksums(function))
+      function = *impl.blocks.emplace_back(without_checksums(function, impl.builder));
+}
+
+void add_descriptions(Profile &profile, std::vector<DescribedBody> described,
+                      const NameMapper &rename) {
+  auto &impl = detail::Access::impl(profile);
+  for (DescribedBody &body : described) {
+    std::string &kept = impl.descriptions[{rename(body.key.name), body.key.checksum}];
+    if (kept.empty() || body.description < kept)
+      kept = std::move(body.description);
+  }
 }
 
 Function Profile::operator[](FunctionIndex index) const {

@@ -1,6 +1,7 @@
 #include "sprof/source.h"
 
 #include "profile/batch.h"
+#include "profile/descriptions.h"
 #include "support/parallel.h"
 
 namespace sprof {
@@ -60,7 +61,7 @@ Result<void> for_each_function(const Source &source, unsigned threads,
 Result<void> for_each_version(const Source &source, unsigned threads,
                               const FunctionVisitor &visit) {
   SPROF_CHECK(source.prepare(threads));
-  if (!source.has_versions())
+  if (!source.has_versions() && !has_line_descriptions(source))
     return for_each_function(source, threads, visit);
   return read_each(source, threads,
                    [&](FunctionIndex index, FunctionBuilder &scratch, unsigned worker) {

@@ -41,7 +41,7 @@ public:
     grammar.vtables = traits.vtables;
     grammar.checksums = traits.probe_based;
     grammar.limits = options_.limits;
-    open_versions();
+    open_versions_and_descriptions();
     return {};
   }
 
@@ -90,7 +90,7 @@ private:
       // refuse it.
       if (section.type == kIndex)
         position_by_type_.emplace(kIndex, at);
-      if (section.type == kIndex || section.type == kVersions || !is_known_section(section.type))
+      if (is_own_section(section.type) || !is_known_section(section.type))
         continue;
       SPROF_CHECK(check_flags(section, bytes));
       if ((section.flags & kCompressed) != 0 && section.size != 0) {
@@ -223,15 +223,28 @@ private:
     return {};
   }
 
-  void open_versions() {
-    auto found = std::ranges::find(store_.sections, kVersions, &Section::type);
-    if (found == store_.sections.end())
-      return;
-    bool is_only = std::ranges::count(store_.sections, kVersions, &Section::type) == 1;
-    binary_.versions
-        .emplace(binary_.sections[static_cast<size_t>(found - store_.sections.begin())],
-                 binary_.name_table())
-        .open(found->flags, is_only, binary_.grammar, inflated_);
+  /// Calls `open(bytes, flags, is_only)` with the first section of this type, if there is one.
+  template <class Open> void open_own_section(uint64_t type, Open open) {
+    auto found = std::ranges::find(store_.sections, type, &Section::type);
+    if (found != store_.sections.end())
+      open(binary_.sections[static_cast<size_t>(found - store_.sections.begin())], found->flags,
+           std::ranges::count(store_.sections, type, &Section::type) == 1);
+  }
+
+  void open_versions_and_descriptions() {
+    open_own_section(kVersions, [&](SectionBytes &bytes, uint64_t flags, bool is_only) {
+      binary_.versions.emplace(bytes, binary_.name_table())
+          .open(flags, is_only, binary_.grammar, inflated_);
+    });
+    open_own_section(kDescriptions, [&](SectionBytes &bytes, uint64_t flags, bool is_only) {
+      binary_.descriptions.emplace(
+          bytes, DescriptionsReader::Setting{.flags = flags,
+                                             .is_only = is_only,
+                                             .probe_based = store_.traits.probe_based,
+                                             .name_count = store_.names().size(),
+                                             .limits = options_.limits,
+                                             .inflated = inflated_});
+    });
   }
 
   Result<void> read_summary() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "reader/descriptions_reader.h"
 #include "reader/grammar.h"
 #include "reader/index_view.h"
 #include "reader/name_section.h"
@@ -29,6 +30,7 @@ struct BinaryFile {
   std::optional<NameSection> names;
   std::optional<NameSection> symbols;
   std::optional<VersionsReader> versions;
+  std::optional<DescriptionsReader> descriptions;
   const SectionBytes *contexts = nullptr;
   const SectionBytes *metadata = nullptr;
   Grammar grammar;

@@ -140,12 +140,26 @@ public:
     }
     if (!may_differ(records)) {
       SPROF_TRY(Function function, read(index, scratch));
-      return visit(function);
+      if (!file_.descriptions || traits.probe_based)
+        return visit(function);
+      SPROF_CHECK(file_.descriptions->set_line_checksums(draft_of(scratch)));
+      return visit(scratch.finish());
     }
     SPROF_TRY(std::vector<OwnedFunction> versions, sum_repeats(records));
     for (const OwnedFunction &version : versions)
       SPROF_CHECK(visit(*version));
     return {};
+  }
+
+  bool has_descriptions() const override { return file_.descriptions.has_value(); }
+
+  Result<std::string_view> description(BodyKey body) const override {
+    return file_.descriptions ? file_.descriptions->find(body) : std::string_view();
+  }
+
+  Result<void> check_descriptions(std::span<const BodyKey> bodies) const override {
+    return file_.descriptions ? file_.descriptions->check(bodies, /*is_whole=*/!skip_flat_)
+                              : Result<void>();
   }
 
   void will_read(std::span<const FunctionIndex> indexes) const override {

@@ -2,6 +2,7 @@
 
 #include "profile/access.h"
 #include "profile/batch.h"
+#include "profile/descriptions.h"
 #include "profile/name_importer.h"
 #include "profile/versions.h"
 #include "reader/detect.h"
@@ -252,10 +253,17 @@ bool Reader::has_versions() const { return impl_->store->has_versions(); }
 
 Result<void> Reader::read_versions(FunctionIndex index, FunctionBuilder &scratch,
                                    const VersionVisitor &visit) const {
-  if (!has_versions())
+  if (!has_versions() && !has_line_descriptions(*this))
     return Source::read_versions(index, scratch, visit);
   SPROF_CHECK(impl_->check_range(index));
   return impl_->store->read_versions(index, scratch, visit);
+}
+
+bool Reader::has_descriptions() const { return impl_->store->has_descriptions(); }
+
+Result<std::string> Reader::description(NameId name, uint64_t checksum) const {
+  SPROF_TRY(std::string_view bytes, impl_->store->description({name, checksum}));
+  return std::string(bytes);
 }
 
 Result<Function> Reader::load(FunctionIndex index) const {
@@ -321,13 +329,19 @@ Result<Profile> Reader::extract(std::span<const FunctionIndex> functions, Versio
   VersionedBuilder builder;
   std::vector<OwnedFunction> copies;
   copies.reserve(distinct.size());
+  BodySet bodies;
+  bool takes_descriptions = versions == Versions::All && has_descriptions();
   for (std::vector<OwnedFunction> &function : by_function) {
     for (OwnedFunction &copy : function) {
+      if (takes_descriptions)
+        bodies.add(*copy);
       builder.start_copy(*copy, std::ref(importer));
       copies.emplace_back(std::move(copy)).assign(builder.finish());
     }
   }
   adopt_functions(profile, std::move(copies));
+  SPROF_TRY(std::vector<DescribedBody> described, find_descriptions(*this, bodies.keys()));
+  add_descriptions(profile, std::move(described), std::ref(importer));
   SPROF_TRY(std::optional<Summary> summary, impl_->summary_of_whole());
   profile.set_stored_summary(std::move(summary));
   return profile;
@@ -336,7 +350,11 @@ Result<Profile> Reader::extract(std::span<const FunctionIndex> functions, Versio
 Result<void> Reader::check(unsigned threads) const {
   SPROF_CHECK(for_each_function(*this, threads,
                                 [](Function, FunctionIndex, unsigned) { return Result<void>(); }));
-  return impl_->store->check_rest(threads);
+  SPROF_CHECK(impl_->store->check_rest(threads));
+  if (!has_descriptions())
+    return {};
+  SPROF_TRY(std::vector<BodyKey> bodies, list_bodies(*this, threads));
+  return impl_->store->check_descriptions(bodies);
 }
 
 } // namespace sprof

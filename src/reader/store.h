@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profile/descriptions.h"
 #include "sprof/reader.h"
 #include "support/io/input_file.h"
 
@@ -52,6 +53,12 @@ public:
   virtual bool has_symbol_list() const { return false; }
   virtual Result<bool> in_symbol_list(Name /*name*/) const { return false; }
   virtual Result<std::vector<Name>> symbols() const { return std::vector<Name>(); }
+  virtual bool has_descriptions() const { return false; }
+  virtual Result<std::string_view> description(BodyKey /*body*/) const {
+    return std::string_view();
+  }
+  /// Verifies the descriptions against `bodies`, which list_bodies() gave for this store.
+  virtual Result<void> check_descriptions(std::span<const BodyKey> /*bodies*/) const { return {}; }
   virtual Result<void> prepare(unsigned /*threads*/) const { return {}; }
   /// Verifies what reading every function does not.
   virtual Result<void> check_rest(unsigned /*threads*/) const { return {}; }

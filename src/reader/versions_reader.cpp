@@ -2,6 +2,7 @@
 
 #include "format/section_table.h"
 #include "profile/versions.h"
+#include "reader/own_header.h"
 #include "reader/record_decoder.h"
 #include "reader/table_decoder.h"
 
@@ -40,7 +41,8 @@ void decode_version(Cursor &in, const Grammar &grammar, std::span<const Frame> c
 
 } // namespace
 
-void VersionsReader::open(uint64_t flags, bool is_only, const Grammar &grammar, uint64_t inflated) {
+void VersionsReader::open(uint64_t flags, bool is_only, const Grammar &grammar,
+                          uint64_t &inflated) {
   grammar_ = grammar;
   grammar_.context_keys = false;
   grammar_.vtables = grammar_.checksums = grammar_.attributes = true;
@@ -50,26 +52,8 @@ void VersionsReader::open(uint64_t flags, bool is_only, const Grammar &grammar, 
   grammar_.name_count = size();
 }
 
-Result<VersionsHeader> VersionsReader::read_header() const {
-  std::string_view stored = section_.stored();
-  uint32_t layout = stored.size() < sizeof(uint32_t) ? 0 : load<uint32_t>(stored.data());
-  if (layout > kVersionsLayout)
-    return section_.error(ErrorCode::Unsupported, 0,
-                          "has layout " + std::to_string(layout) + ", which needs a later sprof");
-  if (layout == kVersionsLayout && stored.size() >= sizeof(VersionsHeader)) {
-    auto header = load<VersionsHeader>(stored.data());
-    if (header.header_checksum == checksum32(stored.substr(0, kCheckedHeaderBytes)))
-      return header;
-  }
-  return error("expected a header that matches its checksum");
-}
-
-Result<void> VersionsReader::open_parts(uint64_t flags, bool is_only, uint64_t inflated) {
-  if (!is_only)
-    return error("expected only one section of this type");
-  if ((flags & ~kCompressedParts) != 0)
-    return section_.error(ErrorCode::Unsupported, 0, "has a flag that sprof does not know");
-  SPROF_TRY(header_, read_header());
+Result<void> VersionsReader::open_parts(uint64_t flags, bool is_only, uint64_t &inflated) {
+  SPROF_TRY(header_, read_own_header<VersionsHeader>(section_, flags & ~kCompressedParts, is_only));
 
   Fault fault;
   Cursor in(section_.stored().substr(sizeof(VersionsHeader)), fault);

@@ -21,7 +21,7 @@ public:
 
   /// Reads only the header. `grammar` is the file's, and `inflated` is as for
   /// SectionBytes::count_inflated(). `is_only` says that the file has no other such section.
-  void open(uint64_t flags, bool is_only, const Grammar &grammar, uint64_t inflated);
+  void open(uint64_t flags, bool is_only, const Grammar &grammar, uint64_t &inflated);
 
   uint32_t size() const override { return visible_names_.size() + header_.names; }
   /// Empty if fetch() would fail.
@@ -40,8 +40,7 @@ public:
   }
 
 private:
-  Result<format::VersionsHeader> read_header() const;
-  Result<void> open_parts(uint64_t flags, bool is_only, uint64_t inflated);
+  Result<void> open_parts(uint64_t flags, bool is_only, uint64_t &inflated);
   Result<void> read_tables() const;
   format::VersionsRow row(size_t position) const;
   Result<format::Piece> piece(uint64_t number) const;

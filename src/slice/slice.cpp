@@ -95,7 +95,7 @@ Result<Profile> repaired_slice(const Reader &reader, const Program &module, cons
     SPROF_CHECK(add_llvm_rename_candidates(reader, module, records));
   SPROF_TRY(Profile stale, extract_with_symbols(reader, names, records, Versions::All));
   SPROF_TRY(Profile part, apply_match(stale, found));
-  drop_hidden_versions(part);
+  keep_what_compilers_see(part);
   SPROF_CHECK(keep_names_and_summary(reader, names, part));
   for (const Rename &rename : found.renames)
     part.keep_name(found.names[rename.new_name]);

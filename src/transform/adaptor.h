@@ -24,8 +24,15 @@ public:
                              const VersionVisitor &visit) const override {
     return source_.read_versions(index, scratch, visit);
   }
+  bool has_descriptions() const override { return source_.has_descriptions(); }
+  Result<std::string> description(NameId name, uint64_t checksum) const override {
+    return source_.description(name, checksum);
+  }
   Result<std::vector<Name>> symbols() const override { return source_.symbols(); }
   std::span<const NameId> kept_names() const override { return source_.kept_names(); }
+
+protected:
+  const Source &original() const { return source_; }
 
 private:
   const Source &source_;

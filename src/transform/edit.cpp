@@ -1,6 +1,7 @@
 // Views that change each function as it is read, or what goes with the functions.
 #include "names/name_list.h"
 #include "profile/counts.h"
+#include "profile/descriptions.h"
 #include "profile/keys.h"
 #include "profile/name_marks.h"
 #include "sprof/transform.h"
@@ -145,28 +146,53 @@ private:
   uint32_t max_targets_;
 };
 
-// The stored summary is of the heaviest versions, so it still holds.
-class HeaviestVersions final : public Adaptor {
+// For views that change nothing that compilers see, so that the stored summary still holds.
+class SameSummary : public Adaptor {
 public:
-  explicit HeaviestVersions(const Source &source)
-      : Adaptor(source), summary_(source.stored_summary()),
-        summary_is_of_whole_(source.has_summary_of_whole()) {}
+  using Adaptor::Adaptor;
 
-  bool has_versions() const override { return false; }
-  Result<void> read_versions(FunctionIndex index, FunctionBuilder &scratch,
-                             const VersionVisitor &visit) const override {
-    // NOLINTNEXTLINE(bugprone-parent-virtual-call): the default, which visits what read() gives.
-    return Source::read_versions(index, scratch, visit);
-  }
-  std::optional<Summary> stored_summary() const override { return summary_; }
-  bool has_summary_of_whole() const override { return summary_is_of_whole_; }
-
-private:
-  std::optional<Summary> summary_;
-  bool summary_is_of_whole_;
+  std::optional<Summary> stored_summary() const final { return original().stored_summary(); }
+  bool has_summary_of_whole() const final { return original().has_summary_of_whole(); }
 };
 
-class OtherTraits : public Adaptor {
+class HeaviestVersions : public SameSummary {
+public:
+  using SameSummary::SameSummary;
+
+  bool has_versions() const final { return false; }
+  Result<void> read_versions(FunctionIndex index, FunctionBuilder &scratch,
+                             const VersionVisitor &visit) const final {
+    if (!has_line_descriptions(*this))
+      // NOLINTNEXTLINE(bugprone-parent-virtual-call): the default, which visits what read() gives.
+      return Source::read_versions(index, scratch, visit);
+    // read() may leave out the checksums that lead to the descriptions.
+    SPROF_TRY(std::vector<OwnedFunction> versions, copy_versions(original(), index, scratch));
+    VersionedBuilder builder;
+    return visit(*choose_heaviest(versions, names(), builder));
+  }
+};
+
+template <class Base> class WithoutDescriptions : public Base {
+public:
+  using Base::Base;
+
+  bool has_descriptions() const final { return false; }
+  Result<std::string> description(NameId, uint64_t) const final { return std::string(); }
+};
+
+class WithoutLineChecksums final : public WithoutDescriptions<HeaviestVersions> {
+public:
+  using WithoutDescriptions::WithoutDescriptions;
+
+  Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override {
+    SPROF_TRY(Function function, original().read(index, scratch));
+    // `function` may be a view into `scratch`.
+    return has_checksums(function) ? without_checksums(*OwnedFunction(function), scratch)
+                                   : function;
+  }
+};
+
+class OtherTraits final : public Adaptor {
 public:
   OtherTraits(const Source &source, const Traits &traits) : Adaptor(source), traits_(traits) {}
 
@@ -189,21 +215,17 @@ private:
   std::vector<Name> symbols_;
 };
 
-// Giving a name its text changes no count, so the stored summary still holds.
-class OtherNames final : public OtherTraits {
+class OtherNames final : public SameSummary {
 public:
   OtherNames(const Source &source, const Traits &traits, NameList names)
-      : OtherTraits(source, traits), names_(std::move(names)), summary_(source.stored_summary()),
-        summary_is_of_whole_(source.has_summary_of_whole()) {}
+      : SameSummary(source), traits_(traits), names_(std::move(names)) {}
 
+  const Traits &traits() const override { return traits_; }
   const Names &names() const override { return names_; }
-  std::optional<Summary> stored_summary() const override { return summary_; }
-  bool has_summary_of_whole() const override { return summary_is_of_whole_; }
 
 private:
+  Traits traits_;
   NameList names_;
-  std::optional<Summary> summary_;
-  bool summary_is_of_whole_;
 };
 
 } // namespace
@@ -225,6 +247,12 @@ View cap_targets(const Source &source, uint32_t max_targets) {
 }
 
 View heaviest_versions(const Source &source) { return std::make_unique<HeaviestVersions>(source); }
+
+View without_descriptions(const Source &source) {
+  if (has_line_descriptions(source))
+    return std::make_unique<WithoutLineChecksums>(source);
+  return std::make_unique<WithoutDescriptions<SameSummary>>(source);
+}
 
 View with_traits(const Source &source, const Traits &traits) {
   return std::make_unique<OtherTraits>(source, traits);

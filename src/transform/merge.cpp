@@ -5,6 +5,7 @@
 #include "sprof/merge.h"
 
 #include "profile/counts.h"
+#include "profile/descriptions.h"
 #include "profile/keys.h"
 #include "profile/versions.h"
 #include "support/containers/id_table.h"
@@ -79,6 +80,7 @@ struct Merger::Impl {
   struct Worker {
     VersionedBuilder input; ///< One function of the input, with the result's name ids.
     VersionedBuilder sum;
+    BodySet bodies; ///< Of the functions that this shard takes, if the input has descriptions.
     // Of the whole input, whatever the shard, if its weight is not whole.
     uint64_t fingerprint = 0;
     uint64_t faint_counts = 0;
@@ -90,7 +92,7 @@ struct Merger::Impl {
   MergeOptions options;
   /// Guards `profile` and what follows, up to `saturated`.
   std::mutex profile_mutex;
-  /// The traits, names and symbols so far. It gets its functions in finish().
+  /// The traits, names, symbols and descriptions so far. It gets its functions in finish().
   Profile profile;
   bool has_input = false;
   bool has_functions = false;
@@ -175,6 +177,14 @@ struct Merger::Impl {
     worker.input.start_copy(function, rename);
     keep_fractions(draft_of(worker.input), weight);
     add_part(worker, slot, slot.fractions);
+  }
+
+  Result<void> take_descriptions(const Source &source, const BodySet &bodies,
+                                 const NameMapper &rename) {
+    SPROF_TRY(std::vector<DescribedBody> described, find_descriptions(source, bodies.keys()));
+    std::scoped_lock lock(profile_mutex);
+    add_descriptions(profile, std::move(described), rename);
+    return {};
   }
 
   static void skip_function(Worker &worker, Function function, const Names &names, Weight weight) {
@@ -286,15 +296,20 @@ Result<void> Merger::add(const Source &source, Weight weight) {
     }
     if (weight.numerator < weight.denominator)
       worker.faint_counts += faint_counts(function, weight);
-    if (options.shard_count == 1 || is_in_shard(source.names()[function.name()], options))
+    if (options.shard_count == 1 || is_in_shard(source.names()[function.name()], options)) {
       impl_->add_function(worker, function, rename, weight);
-    else
+      if (source.has_descriptions())
+        worker.bodies.add(function);
+    } else {
       Impl::skip_function(worker, function, source.names(), weight);
+    }
     return Result<void>();
   };
   SPROF_CHECK(for_each_version(source, options.threads, add_function));
-  for (const Impl::Worker &worker : workers)
+  for (const Impl::Worker &worker : workers) {
     impl_->skipped += worker.skipped;
+    SPROF_CHECK(impl_->take_descriptions(source, worker.bodies, rename));
+  }
   if (!is_whole(weight))
     impl_->note_fractional_input(workers, weight);
   return {};

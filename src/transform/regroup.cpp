@@ -1,6 +1,7 @@
 #include "transform/regroup.h"
 
 #include "profile/batch.h"
+#include "profile/descriptions.h"
 #include "profile/keys.h"
 #include "support/containers/groups.h"
 #include "support/parallel.h"
@@ -71,8 +72,10 @@ Result<std::vector<OwnedFunction>> copy_functions(const Source &source, std::spa
 Result<LooseProfile> take_apart(const Source &source, unsigned threads) {
   SPROF_CHECK(source.prepare(threads));
   SPROF_TRY(Profile profile, Profile::like(source));
-  SPROF_TRY(std::vector<OwnedFunction> functions,
-            copy_functions(source, profile.names().intern_all(source.names()), threads));
+  std::vector<NameId> ids = profile.names().intern_all(source.names());
+  SPROF_TRY(std::vector<OwnedFunction> functions, copy_functions(source, ids, threads));
+  SPROF_CHECK(
+      copy_descriptions(source, [&](NameId id) { return ids[index_of(id)]; }, profile, threads));
   return LooseProfile{std::move(profile), std::move(functions)};
 }
 

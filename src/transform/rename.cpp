@@ -1,5 +1,6 @@
 // Renaming by a list, which changes names and nothing else. apply_match.cpp also moves locations.
 #include "names/name_list.h"
+#include "profile/descriptions.h"
 #include "transform/regroup.h"
 
 namespace sprof {
@@ -52,10 +53,11 @@ Result<Profile> rename(const Source &source, std::span<const NamePair> renames,
   for (uint32_t id = 0; id < same_ids.size(); id++)
     same_ids[id] = NameId{id};
   SPROF_TRY(result.functions, copy_functions(source, same_ids, options.threads));
+  NameMapper new_id = [&](NameId id) { return new_ids[index_of(id)]; };
+  SPROF_CHECK(copy_descriptions(source, new_id, result.profile, options.threads));
   if (new_ids == same_ids)
     return assemble(std::move(result), options);
 
-  NameMapper new_id = [&](NameId id) { return new_ids[index_of(id)]; };
   std::vector<std::vector<Frame>> contexts(result.functions.size());
   std::vector<NewKey> new_keys;
   for (size_t i = 0; i < contexts.size(); i++) {

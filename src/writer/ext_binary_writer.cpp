@@ -11,6 +11,7 @@
 #include "support/hash.h"
 #include "support/parallel.h"
 #include "writer/compression.h"
+#include "writer/descriptions_writer.h"
 #include "writer/losses.h"
 #include "writer/readable.h"
 #include "writer/record_encoder.h"
@@ -63,6 +64,7 @@ public:
     add_section(kMetadata, flag_if(fields_.checksums, kChecksums) |
                                flag_if(fields_.attributes, kAttributes)) = std::move(metadata_);
     SPROF_CHECK(add_versions());
+    SPROF_CHECK(add_descriptions());
     sort_into_table_order();
     SPROF_CHECK(compress());
     return emit(sink);
@@ -241,6 +243,15 @@ private:
     return {};
   }
 
+  Result<void> add_descriptions() {
+    if (plan_.descriptions.empty())
+      return {};
+    SPROF_TRY(EncodedDescriptions encoded, encode_descriptions(plan_));
+    inflated_description_bytes_ = encoded.inflated_bytes;
+    add_section(kDescriptions, 0) = std::move(encoded.payload);
+    return {};
+  }
+
   Result<void> add_symbols(WriteReport &report) {
     std::vector<Name> symbols;
     if (options_.symbol_list) {
@@ -277,8 +288,13 @@ private:
 
   Result<void> compress() {
     index_.sections.resize(sections_.size());
-    if (codec_ == Compression::None)
+    if (codec_ == Compression::None) {
+      // The descriptions are compressed even so.
+      pad_to(
+          least_stored_bytes(with_entries(inflated_description_bytes_, plan_.descriptions.size())),
+          kDescriptions);
       return {};
+    }
     // The threads share the pieces of one section. A whole stream cannot be shared, so each thread
     // then takes a section.
     bool whole_streams = codec_ == Compression::Zlib && !options_.index;
@@ -287,7 +303,7 @@ private:
         parallel_for(sections_.size(), whole_streams ? options_.threads : 1,
                      [&](size_t at, unsigned) -> Result<void> {
                        EncodedSection &section = sections_[at];
-                       if (section.entry.type == kVersions) // It has compressed its own parts.
+                       if (is_own_section(section.entry.type)) // It has compressed its own parts.
                          return {};
                        section.entry.flags |= kCompressed;
                        SPROF_TRY(index_.sections[at],
@@ -295,29 +311,34 @@ private:
                                                   options_.index, options_.threads));
                        return {};
                      }));
-    pad_to(least_bytes);
+    pad_to(least_bytes, kNames);
     return {};
   }
 
-  // What a reader must allow the sections to inflate to, for their bytes and for their entries.
-  uint64_t inflation() const {
-    uint64_t bytes = versions_.inflation;
-    for (const EncodedSection &section : sections_)
-      if (section.entry.type != kVersions)
-        bytes += counted_inflation(section.payload.size(), what_section_holds(section.entry.type));
-    uint64_t entries = std::max<uint64_t>(
-        {plan_.names.size(), plan_.functions.size(), symbol_count_, versions_.longest_list});
+  // What a reader must allow for `bytes` of inflated sections whose longest list has `entries`.
+  static uint64_t with_entries(uint64_t bytes, uint64_t entries) {
     return std::max(bytes, entries * Limits::kInflatedBytesPerEntry);
   }
 
+  // The same for all the sections of a compressed file.
+  uint64_t inflation() const {
+    uint64_t bytes = versions_.inflation + inflated_description_bytes_;
+    for (const EncodedSection &section : sections_)
+      if (!is_own_section(section.entry.type))
+        bytes += counted_inflation(section.payload.size(), what_section_holds(section.entry.type));
+    return with_entries(
+        bytes, std::max<uint64_t>({plan_.names.size(), plan_.functions.size(), symbol_count_,
+                                   versions_.longest_list, plan_.descriptions.size()}));
+  }
+
   // A file that compresses better than the default limits allow is made larger. No reader looks at
-  // what follows the stream in a compressed section.
-  void pad_to(uint64_t least_bytes) {
+  // what follows the stream in a compressed section, or the last piece of the descriptions.
+  void pad_to(uint64_t least_bytes, uint64_t padded_type) {
     uint64_t stored = 0;
     for (const EncodedSection &section : sections_)
       stored += section.payload.size();
     if (stored < least_bytes)
-      sections_[position_of(kNames)].payload.put(std::string(least_bytes - stored, '\0'));
+      sections_[position_of(padded_type)].payload.put(std::string(least_bytes - stored, '\0'));
   }
 
   // The index describes the others as they are stored, so it is made last and is not compressed.
@@ -381,6 +402,7 @@ private:
   std::vector<Range> context_ranges_;
   std::vector<VersionedFunction> versioned_;
   EncodedVersions versions_;
+  uint64_t inflated_description_bytes_ = 0;
   IndexContents index_;
 };
 

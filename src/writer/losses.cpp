@@ -1,5 +1,6 @@
 #include "writer/losses.h"
 
+#include "profile/line_checksum.h"
 #include "profile/versions.h"
 #include "sprof/versions.h"
 
@@ -18,7 +19,7 @@ Result<bool> loses_inlinee_metadata(const Plan &plan) {
     return false;
   std::atomic<bool> found = false;
   auto look = [&](Function version, FunctionIndex, unsigned) {
-    if (has_inlinee_metadata(version))
+    if (plan.has_inlinee_metadata(version))
       found = true;
     return Result<void>();
   };
@@ -26,14 +27,31 @@ Result<bool> loses_inlinee_metadata(const Plan &plan) {
   return found.load();
 }
 
-} // namespace
-
-bool has_inlinee_metadata(Function function) {
-  for (Node node : function.nodes())
-    if (node.index() != 0 && (node.checksum() | node.attributes()) != 0)
+// A checksum that comes from a description goes where that goes, and is never a loss of its own.
+Result<bool> loses_line_checksums(const Plan &plan) {
+  const Source &source = plan.source;
+  if (!plan.contents.checksums || source.traits().probe_based)
+    return false;
+  if (!source.has_descriptions())
+    return true;
+  SPROF_TRY(std::vector<BodyKey> bodies, list_bodies(source, plan.options.threads));
+  for (BodyKey body : bodies) {
+    SPROF_TRY(std::string description, source.description(body.name, body.checksum));
+    bool is_described = !description.empty() && line_checksum_of(description) == body.checksum;
+    if (body.checksum != 0 && !is_described)
       return true;
+  }
   return false;
 }
+
+// What keeps an output in extended binary from holding versions.
+const char *why_no_versions(const WriteOptions &options) {
+  if (options.format != Format::ExtBinary)
+    return "";
+  return options.index ? " without descriptions" : " without the index";
+}
+
+} // namespace
 
 Result<void> report_lost_detail(const Plan &plan, std::string loss, WriteReport &report) {
   if (plan.options.require_all_details)
@@ -53,7 +71,8 @@ Result<void> report_lost_checksums(const Plan &plan, WriteReport &report) {
   if (loses_inlinees)
     SPROF_CHECK(lose(" leaves out the checksums and attributes of inlinees inside a context, "
                      "which only the versions section holds"));
-  if (plan.contents.checksums && !plan.source.traits().probe_based)
+  SPROF_TRY(bool loses_lines, loses_line_checksums(plan));
+  if (loses_lines)
     return lose(" cannot hold the checksums of a profile without probes");
   return {};
 }
@@ -97,12 +116,12 @@ Result<void> report_lost_versions(const Plan &plan, WriteReport &report) {
   SPROF_TRY(HiddenVersions hidden, hidden_versions(plan.source, plan.options.threads));
   if (hidden.functions == 0)
     return {};
-  Format format = plan.options.format;
-  std::string loss =
-      std::string(format_name(format)) + (format == Format::ExtBinary ? " without the index" : "") +
-      " holds only the heaviest version of a function, which leaves out " +
-      std::to_string(hidden.samples) + " samples with another checksum, in " +
-      std::to_string(hidden.functions) + (hidden.functions == 1 ? " function" : " functions");
+  std::string loss = std::string(format_name(plan.options.format)) + why_no_versions(plan.options) +
+                     " holds only the heaviest version of a function, which leaves out " +
+                     std::to_string(hidden.samples) + " samples " +
+                     what_sets_versions_apart(plan.source.traits()) + ", in " +
+                     std::to_string(hidden.functions) +
+                     (hidden.functions == 1 ? " function" : " functions");
   if (plan.options.require_all_versions)
     return Error{ErrorCode::Incompatible, std::move(loss)};
   report.losses.push_back(std::move(loss));

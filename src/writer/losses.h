@@ -4,9 +4,6 @@
 
 namespace sprof {
 
-/// Whether an inlinee has a checksum or attributes. LLVM's sections drop those inside a context.
-bool has_inlinee_metadata(Function function);
-
 /// Adds the sentence `loss`, or fails with it if the options require all details.
 Result<void> report_lost_detail(const Plan &plan, std::string loss, WriteReport &report);
 

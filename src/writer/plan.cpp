@@ -5,10 +5,10 @@
 #include "profile/access.h"
 #include "profile/batch.h"
 #include "profile/counts.h"
+#include "profile/line_checksum.h"
 #include "profile/summary_builder.h"
 #include "profile/versions.h"
 #include "support/parallel.h"
-#include "writer/losses.h"
 #include "writer/readable.h"
 
 #include <atomic>
@@ -18,7 +18,7 @@ namespace sprof {
 namespace {
 
 // Returns whether every location fits the formats.
-bool note_contents(Function function, Plan::Contents &contents) {
+bool note_contents(const Plan &plan, Function function, Plan::Contents &contents) {
   // A location's key has the line offset in its high half, so one OR bounds both of its fields.
   uint64_t bits = 0;
   for (const Line &line : function.all_lines())
@@ -39,7 +39,7 @@ bool note_contents(Function function, Plan::Contents &contents) {
       contents.checksums |= node.checksum() != 0;
       contents.attributes |= node.attributes() != 0;
     }
-    contents.inlinee_metadata |= has_inlinee_metadata(function);
+    contents.inlinee_metadata |= plan.has_inlinee_metadata(function);
   }
   return bits >> 32 <= format::kMaxLine;
 }
@@ -71,7 +71,7 @@ Result<void> inspect(const Plan &plan, Function function, Plan::Contents &conten
   auto refuse = [&](const char *why) {
     return Error{ErrorCode::InvalidArgument, plan.source.names()[function.name()].str() + why};
   };
-  if (!note_contents(function, contents))
+  if (!note_contents(plan, function, contents))
     return refuse(" has a line offset above 65535, which no format can hold");
   if (!plan.source.traits().context_sensitive && !function.callers().empty())
     return refuse(" has callers, but the profile is not context-sensitive");
@@ -81,16 +81,50 @@ Result<void> inspect(const Plan &plan, Function function, Plan::Contents &conten
 // Whether only the versions section can hold all of `function`, even if it has no other version.
 bool outgrows_record(const Plan &plan, Function function) {
   return plan.holds_versions() && plan.source.traits().context_sensitive &&
-         has_inlinee_metadata(function);
+         plan.has_inlinee_metadata(function);
 }
 
-// plan.functions is still in index order, and the visible names have been marked.
-Result<void> note_versions(Plan &plan, std::span<Use> used) {
+// Fills plan.descriptions in the order of name ids. For a line profile it returns a flag for each
+// name whose checksums a reader cannot work out from them, or nothing if there is no such name.
+Result<std::vector<bool>> note_descriptions(Plan &plan) {
+  bool probes = plan.source.traits().probe_based;
+  SPROF_TRY(std::vector<BodyKey> bodies, list_bodies(plan.source, plan.options.threads));
+  if (probes)
+    std::erase_if(bodies, [](BodyKey body) { return body.checksum == 0; });
+  SPROF_TRY(std::vector<DescribedBody> described, find_descriptions(plan.source, bodies));
+  std::vector<bool> has_sole(plan.source.names().size());
+  for (DescribedBody &body : described) {
+    // A reader takes a line checksum from the bytes, so it would not find these.
+    if (!probes && body.key.checksum != line_checksum_of(body.description))
+      continue;
+    bool is_sole = std::ranges::equal_range(bodies, body.key.name, {}, &BodyKey::name).size() == 1;
+    has_sole[index_of(body.key.name)] = is_sole;
+    plan.descriptions.push_back({std::move(body), is_sole});
+  }
+  std::vector<bool> ambiguous;
+  for (BodyKey body : bodies) {
+    if (!probes && body.checksum != 0 && !has_sole[index_of(body.name)]) {
+      ambiguous.resize(has_sole.size());
+      ambiguous[index_of(body.name)] = true;
+    }
+  }
+  return ambiguous;
+}
+
+bool has_ambiguous_checksum(Function version, const std::vector<bool> &ambiguous) {
+  return !ambiguous.empty() && std::ranges::any_of(version.nodes(), [&](Node node) {
+    return node.checksum() != 0 && ambiguous[index_of(node.name())];
+  });
+}
+
+// plan.functions is still in index order, and the visible names have been marked. `ambiguous` is
+// from note_descriptions().
+Result<void> note_versions(Plan &plan, const std::vector<bool> &ambiguous, std::span<Use> used) {
   std::vector<uint32_t> counts(plan.functions.size());
   auto note = [&](Function version, FunctionIndex index, unsigned) {
-    plan.functions[index_of(index)].has_versions = ++counts[index_of(index)] > 1 ||
-                                                   has_inlinee_versions(version) ||
-                                                   outgrows_record(plan, version);
+    plan.functions[index_of(index)].has_versions =
+        ++counts[index_of(index)] > 1 || has_inlinee_versions(version) ||
+        outgrows_record(plan, version) || has_ambiguous_checksum(version, ambiguous);
     version.for_each_name(name_marker(used, Use::Hidden));
     // The versions section has every optional field, whatever they contain.
     Plan::Contents ignored;
@@ -211,8 +245,12 @@ Result<Plan> Plan::make(const Source &source, const WriteOptions &options) {
       }));
   if (is_llvm_binary)
     std::ranges::for_each(source.kept_names(), use);
-  if (source.has_versions() && plan.holds_versions())
-    SPROF_CHECK(note_versions(plan, used));
+  std::vector<bool> ambiguous;
+  if (source.has_descriptions() && plan.holds_descriptions()) {
+    SPROF_TRY(ambiguous, note_descriptions(plan));
+  }
+  if ((source.has_versions() || !ambiguous.empty()) && plan.holds_versions())
+    SPROF_CHECK(note_versions(plan, ambiguous, used));
 
   for (const Contents &found : contents)
     add_contents(plan.contents, found);
@@ -220,6 +258,9 @@ Result<Plan> Plan::make(const Source &source, const WriteOptions &options) {
             summary ? summary->finish() : Result<Summary>(stored.value_or(Summary())));
 
   rank_names(plan, used);
+  std::ranges::sort(plan.descriptions, {}, [&](const Description &description) {
+    return std::pair(plan.rank(description.body.key.name), description.body.key.checksum);
+  });
   SPROF_CHECK(require_readable(plan.names, options.limits));
   SPROF_CHECK(require_readable(plan.hidden_names, options.limits));
   if (context_keys)
@@ -233,6 +274,14 @@ Result<Plan> Plan::make(const Source &source, const WriteOptions &options) {
   if (!std::ranges::is_sorted(plan.functions, {}, order))
     std::ranges::sort(plan.functions, {}, order);
   return plan;
+}
+
+bool Plan::has_inlinee_metadata(Function function) const {
+  bool counts_checksums = !has_line_descriptions(source);
+  return std::ranges::any_of(function.nodes(), [&](Node node) {
+    return node.index() != 0 &&
+           (node.attributes() != 0 || (counts_checksums && node.checksum() != 0));
+  });
 }
 
 Result<void> Plan::encode(std::span<const Entry> entries, const Encoder &encode,

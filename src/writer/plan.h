@@ -2,6 +2,7 @@
 // of the functions, and what the functions hold. One visit finds it all.
 #pragma once
 
+#include "profile/descriptions.h"
 #include "sprof/writer.h"
 #include "support/bytes.h"
 
@@ -33,6 +34,13 @@ struct Plan {
     uint32_t site_line_bits = 0;     ///< The OR of the line offsets of all inlinees.
   };
 
+  struct Description {
+    DescribedBody body;
+    /// It is that of all the nodes of its name, so the file need not say which it belongs to. A
+    /// node with no checksum does not count in a probe-based profile, whose records show that.
+    bool is_sole = false;
+  };
+
   const Source &source;
   const WriteOptions &options;
 
@@ -44,6 +52,8 @@ struct Plan {
   std::vector<uint32_t> ranks = {};
   /// In context order, with ranks for names. The last frame of each is the function itself.
   std::vector<std::vector<Frame>> contexts = {};
+  /// Those that some node refers to, by rank and then checksum, if the output holds descriptions.
+  std::vector<Description> descriptions = {};
   Summary summary = {}; ///< Only for the formats that store one.
   Contents contents = {};
   /// Two ids in use have the same name, or two functions the same key. Nothing else can then be
@@ -54,7 +64,15 @@ struct Plan {
 
   uint32_t rank(NameId id) const { return ranks[index_of(id)]; }
   bool has_bare_guids() const { return !names.empty() && !names[0].has_text(); }
-  bool holds_versions() const { return options.format == Format::ExtBinary && options.index; }
+  bool has_own_sections() const { return options.format == Format::ExtBinary && options.index; }
+  bool holds_descriptions() const { return has_own_sections() && options.descriptions; }
+  /// A described line profile has nothing but its descriptions to tell versions apart.
+  bool holds_versions() const {
+    return has_line_descriptions(source) ? holds_descriptions() : has_own_sections();
+  }
+  /// Whether an inlinee has a checksum or attributes, which LLVM's sections drop inside a context.
+  /// Checksums that come from descriptions are stored with those, and do not count.
+  bool has_inlinee_metadata(Function function) const;
 
   /// Appends one function's bytes. `position` is that of its entry in the span being encoded.
   using Encoder =

@@ -120,7 +120,7 @@ Result<EncodedVersions> encode_versions(const Plan &plan,
                            .stored_name_bytes = names.size(),
                            .inflated_piece_bytes = pieces.inflated_piece_bytes,
                            .tables_checksum = checksum32(tables.view())};
-  header.header_checksum = checksum32(stored_bytes(header).substr(0, kCheckedHeaderBytes));
+  header.header_checksum = header_checksum_of(header);
   for (std::string_view part : {stored_bytes(header), tables.view(), entries.bytes.view()})
     encoded.payload.put(part);
   return encoded;

@@ -52,6 +52,7 @@ WriteOptions OutputFlags::write_options() const {
   options.md5_names = given(md5_names_);
   options.split_layout = given(split_layout_);
   options.index = !no_index_;
+  options.descriptions = !strip_description_;
   options.symbol_list = !drop_symbols_;
   options.max_function_text_bytes = limits().max_function_text_bytes;
   options.threads = threads();
@@ -147,10 +148,13 @@ Result<StagedProfile> StagedProfile::write(const Source &source, const std::stri
   Result<WriteReport> report =
       write_to(source, [&](std::string_view bytes) { return file.write(bytes); }, options);
   if (!report && report.error().code == ErrorCode::Incompatible)
-    return Error{ErrorCode::Incompatible,
-                 "the output may not replace the input: " + report.error().what +
-                     "; write extended binary with its index, or to another file",
-                 path};
+    return Error{
+        ErrorCode::Incompatible,
+        "the output may not replace the input: " + report.error().what +
+            (options.descriptions
+                 ? "; write extended binary with its index, or to another file"
+                 : "; write extended binary with its index and descriptions, or to another file"),
+        path};
   SPROF_CHECK(report);
   return StagedProfile(std::move(file), name, options.sync, *std::move(report));
 }

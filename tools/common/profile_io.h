@@ -22,7 +22,8 @@ Output (what is not given stays as in the input):
   --compress CODEC          none, zlib or zstd. No LLVM reads zstd: use it only for storage
   --use-md5[=false]         Store names as MD5 hashes
   --split-layout[=false]    Store functions without inlinees apart
-  --no-index                Leave out sprof's look-up index, which LLVM skips
+  --no-index                Leave out sprof's look-up index and other sections that LLVM skips
+  --strip-description       Leave out the description of the code, which only sprof-match uses
   --drop-profile-symbol-list
 )";
 
@@ -51,6 +52,7 @@ private:
   cl::opt<bool> md5_names_{"use-md5", cl::ZeroOrMore};
   cl::opt<bool> split_layout_{"split-layout", cl::ZeroOrMore};
   cl::opt<bool> no_index_{"no-index", cl::ZeroOrMore};
+  cl::opt<bool> strip_description_{"strip-description", cl::ZeroOrMore};
   cl::opt<bool> drop_symbols_{"drop-profile-symbol-list", cl::ZeroOrMore};
 };
 

@@ -48,8 +48,8 @@ Result<void> check_reviewed(const std::string &path, const RenameList &list,
   return {};
 }
 
-std::string describe(const HiddenVersions &hidden) {
-  return counted(hidden.samples, "sample") + " with another checksum, in " +
+std::string describe(const HiddenVersions &hidden, const Traits &traits) {
+  return counted(hidden.samples, "sample") + " " + what_sets_versions_apart(traits) + ", in " +
          counted(hidden.functions, "function");
 }
 
@@ -59,7 +59,8 @@ void note_hidden_versions(const std::string &path, const Source &source) {
   if (!hidden)
     warn(hidden.error().message());
   else if (hidden->functions != 0)
-    note(path + ": this is what compilers see, without the hidden versions: " + describe(*hidden));
+    note(path + ": this is what compilers see, without the hidden versions: " +
+         describe(*hidden, source.traits()));
 }
 
 } // namespace sprof::tool

@@ -22,7 +22,7 @@ Result<void> check_reviewed(const std::string &path, const RenameList &list,
 void warn_if_saturated(const Merged &merged);
 
 /// Such as "1,200 samples with another checksum, in 3 functions".
-std::string describe(const HiddenVersions &hidden);
+std::string describe(const HiddenVersions &hidden, const Traits &traits);
 
 /// For a view of only the heaviest versions: notes what else `source` holds, if anything.
 void note_hidden_versions(const std::string &path, const Source &source);

@@ -25,8 +25,8 @@ public:
     });
   }
 
-  void overview(const std::string &path, const Reader &reader, uint64_t symbols,
-                const Survey &survey, const HiddenVersions &hidden) override {
+  void overview(const std::string &path, const Reader &reader, const Survey &survey,
+                const Inventory &inventory) override {
     json_.attributeObject("overview", [&] {
       json_.attribute("file", json_text(path));
       json_.attribute("format", format_name(reader.format()));
@@ -38,12 +38,14 @@ public:
       json_.attribute("inlinees", survey.inlinees);
       json_.attribute("max_inline_depth", survey.max_inline_depth);
       json_.attribute("names", reader.names().size());
-      json_.attribute("symbols", symbols);
+      json_.attribute("symbols", inventory.symbols);
       json_.attribute("samples", survey.samples);
       json_.attribute("lines", survey.lines);
       json_.attribute("targets", survey.targets);
-      json_.attribute("functions_with_hidden_versions", hidden.functions);
-      json_.attribute("hidden_samples", hidden.samples);
+      json_.attribute("functions_with_hidden_versions", inventory.hidden.functions);
+      json_.attribute("hidden_samples", inventory.hidden.samples);
+      json_.attribute("described_functions",
+                      inventory.descriptions ? inventory.descriptions->described : 0);
       write_thresholds(survey);
     });
   }

@@ -175,7 +175,9 @@ Result<Profile> selected_records(const Flags &flags, const Reader &reader, const
     records.insert(records.end(), found.begin(), found.end());
   }
 
-  SPROF_TRY(Profile selected, reader.extract(records));
+  // No view shows descriptions, so they are not read unless they tell versions apart.
+  SPROF_TRY(Profile selected,
+            reader.extract(records, reader.has_versions() ? Versions::All : Versions::Heaviest));
   // What is shown or written describes only the chosen records.
   selected.set_stored_summary(std::nullopt);
   return selected;
@@ -220,7 +222,8 @@ Result<void> print_surveys(const Flags &flags, const Reader &reader, const Sourc
   if (overview) {
     SPROF_TRY(std::vector<Name> symbols, source.symbols());
     SPROF_TRY(HiddenVersions hidden, hidden_versions(source, threads()));
-    printer.overview(flags.profile, reader, symbols.size(), found, hidden);
+    SPROF_TRY(std::optional<DescribedFunctions> described, count_described(source, threads()));
+    printer.overview(flags.profile, reader, found, {symbols.size(), hidden, described});
   }
   if (overview || flags.hottest)
     printer.hottest(found, by_total);

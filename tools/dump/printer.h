@@ -6,6 +6,7 @@
 #include "sprof/report.h"
 #include "sprof/versions.h"
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +26,13 @@ struct Record {
   std::vector<Function> versions = {};
 };
 
+/// What the overview says besides the survey.
+struct Inventory {
+  uint64_t symbols = 0;
+  HiddenVersions hidden;
+  std::optional<DescribedFunctions> descriptions;
+};
+
 /// Renders views one after another, for people or as the members of one JSON object. The output is
 /// complete once the printer is destroyed.
 class Printer {
@@ -32,8 +40,8 @@ public:
   virtual ~Printer() = default;
 
   virtual void checked(const std::string &path, const Reader &reader) = 0;
-  virtual void overview(const std::string &path, const Reader &reader, uint64_t symbols,
-                        const Survey &survey, const HiddenVersions &hidden) = 0;
+  virtual void overview(const std::string &path, const Reader &reader, const Survey &survey,
+                        const Inventory &inventory) = 0;
   virtual void sections(const Reader &reader) = 0;
   virtual void hottest(const Survey &survey, bool by_total) = 0;
   virtual void heat(const Survey &survey) = 0;

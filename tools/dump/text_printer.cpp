@@ -23,14 +23,14 @@ public:
                 "\n";
   }
 
-  void overview(const std::string &path, const Reader &reader, uint64_t symbols,
-                const Survey &survey, const HiddenVersions &hidden) override {
+  void overview(const std::string &path, const Reader &reader, const Survey &survey,
+                const Inventory &inventory) override {
     std::string format = format_name(reader.format());
     if (reader.format() != Format::Text && reader.format() != Format::Gcov)
       format += " " + std::to_string(reader.version());
     std::vector<std::string> traits = trait_words(reader);
-    if (symbols > 0)
-      traits.push_back("symbol list of " + with_commas(symbols));
+    if (inventory.symbols > 0)
+      traits.push_back("symbol list of " + with_commas(inventory.symbols));
     Table table({left("", Style::Dim), left("")});
     table.add({"format", format + ", " + byte_size(reader.file_size())});
     table.add({"traits", traits.empty() ? "none" : llvm::join(traits, ", ")});
@@ -40,8 +40,12 @@ public:
                               counted(reader.names().size(), "name")});
     table.add({"samples", with_commas(survey.samples) + " on " + counted(survey.lines, "line") +
                               ", with " + counted(survey.targets, "call target")});
-    if (hidden.functions != 0)
-      table.add({"versions", "hidden from compilers: " + describe(hidden)});
+    if (const std::optional<DescribedFunctions> &functions = inventory.descriptions)
+      table.add({"described",
+                 with_commas(functions->described) + " of " + counted(functions->all, "function")});
+    if (inventory.hidden.functions != 0)
+      table.add(
+          {"versions", "hidden from compilers: " + describe(inventory.hidden, reader.traits())});
     table.add({"thresholds", "hot from " + with_commas(survey.hot_threshold) + ", cold up to " +
                                  with_commas(survey.cold_threshold)});
     if (survey.too_few_samples())
