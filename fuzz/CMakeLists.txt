@@ -1,6 +1,6 @@
 add_library(sprof_fuzz_common STATIC common/properties.cpp common/samples.cpp)
 sprof_configure_target(sprof_fuzz_common)
-target_include_directories(sprof_fuzz_common PUBLIC .)
+target_include_directories(sprof_fuzz_common PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(sprof_fuzz_common PRIVATE
   SPROF_FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
 target_link_libraries(sprof_fuzz_common PUBLIC sprof::sprof)

@@ -20,22 +20,19 @@ namespace {
 
 constexpr std::string_view kSeparator = "\xA5SEC";
 constexpr size_t kFields = 4;
-// These stand for the types of sprof's own sections, which do not fit in a byte.
-constexpr uint8_t kIndexType = 0xFF;
-constexpr uint8_t kVersionsType = 0xFE;
+// The types of sprof's own sections do not fit in a byte, so the highest bytes stand for them.
+constexpr uint64_t kOwnTypes[] = {format::kIndex, format::kVersions, format::kDescriptions};
+constexpr uint64_t kHighestByte = 0xFF;
 constexpr unsigned kCodecCount = 3;
 constexpr unsigned kVersionCount = format::kCompositeVersion - format::kVersion + 1;
 
 uint64_t type_of(uint64_t byte) {
-  if (byte == kIndexType)
-    return format::kIndex;
-  return byte == kVersionsType ? format::kVersions : byte;
+  return kHighestByte - byte < std::size(kOwnTypes) ? kOwnTypes[kHighestByte - byte] : byte;
 }
 
 uint64_t byte_of(uint64_t type) {
-  if (type == format::kIndex)
-    return kIndexType;
-  return type == format::kVersions ? kVersionsType : type;
+  const uint64_t *own = std::ranges::find(kOwnTypes, type);
+  return own != std::end(kOwnTypes) ? kHighestByte - static_cast<uint64_t>(own - kOwnTypes) : type;
 }
 
 void append_compressed(std::string_view raw, Compression codec, Bytes &out) {

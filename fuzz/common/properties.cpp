@@ -124,7 +124,9 @@ void verify_round_trip(const Reader &reader, const std::string &contents,
     return;
   // Elsewhere a part with no checksum joins its function, which is no loss.
   bool holds_versions = options.format == Format::ExtBinary && options.index;
-  verify_equal(holds_versions ? contents : fuzz::contents_of(*heaviest_versions(reader)),
+  verify_equal(holds_versions
+                   ? contents
+                   : fuzz::contents_of(*heaviest_versions(*without_descriptions(reader))),
                fuzz::contents_of(reread), "writing then reading changes nothing");
 }
 
@@ -142,6 +144,7 @@ void edit_and_query(const Reader &reader) {
   must(calls_of(reader, names));
   must(dominated_calls(reader, 0.5));
   must(function_bytes(reader));
+  must(count_described(reader));
 }
 
 void transform_and_report(const Reader &reader) {
@@ -165,6 +168,11 @@ std::string contents_of(const Source &source) {
   }));
   must(for_each_version(source, 1, [&](Function version, FunctionIndex, unsigned) {
     functions.insert(contents_of(version, source.names()) + '\n');
+    for (Node node : version.nodes()) {
+      std::string description = must(source.description(node.name(), node.checksum()));
+      if (!description.empty())
+        functions.insert(spell(source.names(), node.name()) + " is " + description + '\n');
+    }
     return Result<void>();
   }));
   return join(functions);

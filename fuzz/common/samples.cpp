@@ -1,6 +1,7 @@
 #include "common/samples.h"
 
 #include "common/verify.h"
+#include "profile/line_checksum.h"
 #include "sprof/reader.h"
 #include "sprof/writer.h"
 
@@ -10,6 +11,45 @@
 namespace sprof::fuzz {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+void copy_described(Profile &profile, FunctionBuilder &builder, NodeId to, Node from) {
+  builder.add_body(to, from);
+  if (from.checksum() != 0) {
+    // So short that deflate stores it as it is, where mutations can reach it.
+    std::string description(1, static_cast<char>(from.checksum()));
+    uint64_t checksum =
+        profile.traits().probe_based ? from.checksum() : line_checksum_of(description);
+    builder.set_checksum(to, checksum);
+    profile.set_description(from.name(), checksum, description);
+  }
+  for (Node inlinee : from.inlinees())
+    copy_described(profile, builder, builder.add_inlinee(to, inlinee.site(), inlinee.name()),
+                   inlinee);
+}
+
+// With a description for each checksum of `source`.
+Profile described(const Profile &source, bool probes) {
+  Profile profile(source.traits());
+  profile.traits().probe_based = probes;
+  profile.names().intern_all(source.names());
+  FunctionBuilder builder;
+  must(for_each_version(source, 1, [&](Function version, FunctionIndex, unsigned) {
+    builder.start(version.name(), version.callers());
+    builder.add_head(version.head());
+    copy_described(profile, builder, NodeId::Root, version.root());
+    profile.add(builder.finish());
+    return Result<void>();
+  }));
+  return profile;
+}
+
+std::string text_of(const std::vector<std::byte> &bytes) {
+  return {reinterpret_cast<const char *>(bytes.data()), bytes.size()};
+}
+
+} // namespace
 
 std::vector<Sample> text_samples() {
   return {{"lines", "main:5300:1\n"
@@ -97,8 +137,11 @@ std::vector<Sample> profile_samples() {
     profile.add_symbol("never_sampled");
     for (const auto &[layout, options] : layouts)
       if (Result<std::vector<std::byte>> bytes = encode(profile, options))
-        samples.push_back({text.name + ", " + layout,
-                           {reinterpret_cast<const char *>(bytes->data()), bytes->size()}});
+        samples.push_back({text.name + ", " + layout, text_of(*bytes)});
+    if (profile.traits().probe_based)
+      for (bool probes : {false, true})
+        samples.push_back({text.name + (probes ? ", described" : ", described as lines"),
+                           text_of(must(encode(described(profile, probes))))});
   }
   // The version that several dialects of gcov share.
   Sample legacy = *std::ranges::find(samples, "lines, gcov", &Sample::name);
