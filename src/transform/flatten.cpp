@@ -1,5 +1,6 @@
 // Gives each function one record, with no contexts and no inlinees.
 #include "profile/counts.h"
+#include "profile/descriptions.h"
 #include "support/containers/groups.h"
 #include "transform/regroup.h"
 
@@ -67,7 +68,8 @@ void outline_inlinees(LooseProfile &nested, unsigned threads) {
     std::span<const Node> all = copies_by_name[index_of(names[index])];
     std::vector<Node> copies(all.begin(), all.end());
     // The head is estimated from a whole sum, so copies with no checksum join a sole version now.
-    uint64_t sole = sole_checksum(copies);
+    // In a line profile they would take its description, though they may be of other code.
+    uint64_t sole = has_line_descriptions(nested.profile) ? 0 : sole_checksum(copies);
     auto checksum_of = [&](Node copy) { return copy.checksum() != 0 ? copy.checksum() : sole; };
     for_each_checksum(copies, checksum_of, [&](std::span<const Node> version) {
       builder.start(names[index]);

@@ -83,6 +83,7 @@ TEST_CASE("compilers see the sum of a described and an undescribed recording", "
   SamplesByBody samples = samples_by_body(*total);
   CHECK(samples["pour: body 5"] == 200);
   CHECK(samples["pour: "] == 200);
+  CHECK(written(require_ok(flatten(*total)))["pour: "] == 200);
 }
 
 TEST_CASE("of two descriptions of one checksum, the one that sorts first stays", "[descriptions]") {

@@ -4,6 +4,8 @@
 #include "sprof/transform.h"
 #include "stored_descriptions/described.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <random>
@@ -152,6 +154,27 @@ TEST_CASE("only the piece that has a name is read for it", "[descriptions]") {
       CHECK(samples_by_body(require_ok(std::move(part))) ==
             SamplesByBody{{name_of(number) + ": " + descriptions[number], 1}});
   }
+}
+
+TEST_CASE("opening and loading touch no page of the section", "[descriptions]") {
+  std::string bytes = to_bytes(one_function_each(noise(3, 40'000)));
+  Section section = require_some(find_section(*Opened(bytes), kDescriptionsSection));
+  // The file is placed so that the section starts a page, and its whole pages are made unreadable.
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  size_t lead = page - (section.offset % page);
+  void *memory = mmap(nullptr, lead + bytes.size(), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  REQUIRE(memory != MAP_FAILED);
+  char *start = static_cast<char *>(memory) + lead;
+  bytes.copy(start, bytes.size());
+  REQUIRE(mprotect(start + section.offset, section.size / page * page, PROT_NONE) == 0);
+  {
+    Reader reader = require_ok(Reader::borrow(bytes_of({start, bytes.size()})));
+    CHECK(reader.has_descriptions());
+    CHECK(require_ok(reader.load(name_of(1))).has_value());
+    CHECK(require_ok(reader.load_all()).size() == 3);
+  }
+  munmap(memory, lead + bytes.size());
 }
 
 TEST_CASE("damage to any byte fails the check, and never loading or stripping", "[descriptions]") {
