@@ -203,13 +203,16 @@ void verify_profile(std::string_view bytes) {
   Reader reader = must(Reader::borrow(bytes_of(bytes), options));
   verify_on_demand(reader, must(Reader::borrow(bytes_of(bytes), options)));
 
+  // With masked discriminators a record need not be the heaviest of its versions; see api.md.
+  bool is_masked =
+      reader.traits().flow_sensitive && options.discriminator_pass != DiscriminatorPass::PassLast;
   std::string contents = contents_of(reader);
   verify_round_trip(reader, contents, {.format = Format::Text});
   verify_round_trip(reader, contents, {.format = choice % 2 ? Format::Binary : Format::Gcov});
   verify_round_trip(reader, contents,
                     {.compression = static_cast<Compression>(choice % 3),
                      .md5_names = choice % 4 == 0,
-                     .index = choice % 8 < 6});
+                     .index = choice % 8 < 6 && !(is_masked && reader.has_versions())});
   if (choice % 2 == 0)
     transform_and_report(reader);
   else

@@ -147,11 +147,10 @@ TEST_CASE("only the piece that has a name is read for it", "[descriptions]") {
   Opened file(bytes);
   for (uint32_t number = 0; number < 3; number++) {
     FunctionIndex index = require_some(require_ok(file->find(name_of(number))));
-    Result<Profile> part = file->extract({&index, 1});
     if (number == 1)
-      CHECK(require_error(part).section == kDescriptionsSection);
+      CHECK(require_error(file->extract({&index, 1})).section == kDescriptionsSection);
     else
-      CHECK(samples_by_body(require_ok(std::move(part))) ==
+      CHECK(samples_by_body(require_ok(file->extract({&index, 1}))) ==
             SamplesByBody{{name_of(number) + ": " + descriptions[number], 1}});
   }
 }

@@ -31,6 +31,25 @@ TEST_CASE("a new release adds up in a total until compilers see it", "[versions]
                  "\"checksum\": \"111\""));
 }
 
+TEST_CASE("versions that meet under masked discriminators are weighed again", "[versions]") {
+  TempDir dir;
+  std::string text = dir.write("in.txt", R"(f:100:1
+ 1.256: g:30
+  1: 30
+  !CFGChecksum: 1
+ 1.512: g:40
+  1: 40
+  !CFGChecksum: 2
+ !CFGChecksum: 5
+f:1:1
+ !CFGChecksum: 6
+)");
+  run_ok({"sprof-merge", text, "--profile-isfs", "-o", dir / "full"});
+  run_ok({"sprof-merge", dir / "full", "--fs-discriminator-pass", "Base", "-o", dir / "base"});
+  run_ok({"sprof-dump", dir / "base", "--check"});
+  CHECK(contains(dumped_text(dir / "base"), " 1: g:40\n"));
+}
+
 TEST_CASE("an output that leaves out versions does not replace an input", "[versions]") {
   std::string flag = GENERATE("--text", "--no-index");
   TempDir dir;

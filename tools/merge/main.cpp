@@ -147,7 +147,13 @@ Result<void> convert(const MergeFlags &flags, const std::string &path, const std
   SPROF_TRY(Reader reader, open_profile(path, options));
   WriteOptions write =
       in_place ? flags.output.write_options_replacing(reader) : flags.output.write_options();
-  SPROF_CHECK(edits.apply_and_save(reader, output, write, in_place));
+  // Masking joins inlinees that were weighed apart, so a copy chooses the heaviest versions again.
+  std::optional<Profile> copy;
+  if (reader.has_versions() && options.discriminator_pass != DiscriminatorPass::PassLast) {
+    SPROF_TRY(copy, Profile::copy_of(reader));
+  }
+  const Source &source = copy ? static_cast<const Source &>(*copy) : reader;
+  SPROF_CHECK(edits.apply_and_save(source, output, write, in_place));
   warn_of_skipped(path, reader);
   flags.output.note_if_leaving_gcov(path, reader.format(), write.format);
   return {};
