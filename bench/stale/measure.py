@@ -25,6 +25,7 @@ MATCHER = HERE.parent.parent / "build/release/bin/sprof-match"
 TOOLS = Tools(f"opt-{LLVM_VERSION}", f"llvm-profdata-{LLVM_VERSION}")
 SALVAGE = ("-salvage-stale-profile", "-salvage-unused-profile",
            "-min-functions-for-staleness-error=1000000")
+Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 
@@ -166,6 +167,6 @@ def without_suffixes(counts: Counts) -> Counts:
     return result
 
 
-def for_each(job: Callable[[Case], Value], cases: list[Case]) -> list[Value]:
+def for_each(job: Callable[[Item], Value], items: list[Item]) -> list[Value]:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return list(pool.map(job, cases))
+        return list(pool.map(job, items))
