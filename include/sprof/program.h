@@ -65,6 +65,12 @@ struct ProgramFunction {
   std::vector<Line> counts = {};
 };
 
+/// A second symbol for a function, such as a constructor's `C1` beside its `C2`.
+struct Alias {
+  NameId name = {};
+  NameId function = {};
+};
+
 /// How much of the profiled program a description covers.
 enum class Coverage : uint8_t {
   /// A function that is not mentioned may live elsewhere, so its record is given away only on
@@ -82,6 +88,8 @@ struct SPROF_EXPORT Program {
   /// Functions that exist but are not described, such as declarations. Callees need not be listed.
   /// Their records are never given away.
   std::vector<NameId> elsewhere;
+  /// A profile may have either name, and a compiler looks up only the function's own.
+  std::vector<Alias> aliases;
   Coverage coverage = Coverage::Part;
   /// Locations are probes.
   bool probe_based = false;

@@ -55,8 +55,11 @@ public:
       else if (!function.isIntrinsic())
         program_.elsewhere.push_back(intern(function.getName()));
     }
-    for (const llvm::GlobalAlias &alias : module_.aliases())
+    for (const llvm::GlobalAlias &alias : module_.aliases()) {
       program_.elsewhere.push_back(intern(alias.getName()));
+      if (const auto *function = llvm::dyn_cast_or_null<llvm::Function>(alias.getAliaseeObject()))
+        program_.aliases.push_back({intern(alias.getName()), source_name(*function)});
+    }
     // A function that has a checksum but no code left was inlined and then optimised away.
     for (auto [name, checksum] : checksums_)
       if (!described_.contains(name))

@@ -24,27 +24,34 @@ void ProgramLinker::add(DescribedInput input) {
     add_module(std::move(module));
   for (const std::string &name : input.native_functions)
     program_.elsewhere.push_back(program_.names.intern(name));
-  for (const auto &[alias, target] : input.aliases)
-    aliases_.emplace(program_.names.intern(alias), program_.names.intern(target));
   if (input.failure)
     result_.failures.push_back(*std::move(input.failure));
   defines_main_ |= input.defines_main;
   lacks_discriminators_ |= input.lacks_discriminators;
 }
 
-void ProgramLinker::finish(bool is_whole_build) {
-  // A profile names the function that ran, and not the alias that was called.
+// A profile names the function that ran, and not the alias that was called.
+void ProgramLinker::resolve_aliases() {
+  // A definition overrides a weak alias.
+  std::unordered_map<NameId, NameId> functions;
+  std::erase_if(program_.aliases, [&](Alias alias) {
+    return bodies_.contains(alias.name) || !functions.emplace(alias.name, alias.function).second;
+  });
   for (ProgramFunction &function : program_.functions)
     for (Call &call : function.calls)
-      if (auto alias = call.callee ? aliases_.find(*call.callee) : aliases_.end();
-          alias != aliases_.end())
+      if (auto alias = call.callee ? functions.find(*call.callee) : functions.end();
+          alias != functions.end())
         call.callee = alias->second;
+}
 
+void ProgramLinker::finish() {
+  resolve_aliases();
   // What one module only declares, another may define.
   std::unordered_set<NameId> listed;
   std::erase_if(program_.elsewhere,
                 [&](NameId name) { return bodies_.contains(name) || !listed.insert(name).second; });
-  if ((is_whole_build || defines_main_) && result_.failures.empty())
+  // A build's list of commands is no evidence: it may cover one folder, or the last few compiles.
+  if (defines_main_ && result_.failures.empty())
     program_.coverage = Coverage::Whole;
   if (lacks_discriminators_)
     result_.warnings.emplace_back("optimised IR without discriminators cannot tell apart the "

@@ -3,7 +3,6 @@
 
 #include "sprof/ir.h"
 
-#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -16,8 +15,6 @@ struct DescribedInput {
   std::vector<Program> modules;
   /// Defined by objects that have no IR.
   std::vector<std::string> native_functions;
-  /// Each alias and the function that it stands for.
-  std::map<std::string, std::string> aliases;
   bool defines_main = false;
   bool lacks_discriminators = false;
   /// Why the source did not compile.
@@ -31,16 +28,16 @@ public:
 
   void add(DescribedInput input);
   /// Call it once, after the last add(). It resolves aliases and decides the coverage.
-  void finish(bool is_whole_build);
+  void finish();
 
 private:
   void add_module(Program module);
+  void resolve_aliases();
 
   ReadProgram &result_;
   Program &program_;
   /// For each name, the positions in `program_.functions` of its first few different bodies.
   std::unordered_map<NameId, std::vector<size_t>> bodies_;
-  std::unordered_map<NameId, NameId> aliases_;
   bool defines_main_ = false;
   bool lacks_discriminators_ = false;
 };

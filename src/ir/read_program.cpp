@@ -34,9 +34,6 @@ Result<void> add_module(llvm::Module &module, const Traits &profile, bool from_f
   SPROF_TRY(state, prepare(module, profile, state));
   input.modules.push_back(describe(module, state));
 
-  for (const llvm::GlobalAlias &alias : module.aliases())
-    if (const llvm::GlobalObject *target = alias.getAliaseeObject())
-      input.aliases.emplace(alias.getName(), target->getName());
   const llvm::Function *main = module.getFunction("main");
   input.defines_main |= main && !main->empty();
   bool tells_blocks_apart =
@@ -162,7 +159,7 @@ Result<ReadProgram> read_program(const Inputs &inputs, const Traits &profile, un
   SPROF_TRY(std::vector<ReadTask> tasks, list_tasks(inputs, profile, result.warnings));
   ProgramLinker linker(result);
   SPROF_CHECK(link_in_order(tasks, threads, linker, inputs.on_progress));
-  linker.finish(!inputs.builds.empty());
+  linker.finish();
 
   if (result.modules == 0 && !result.failures.empty())
     return Error{ErrorCode::Malformed, "no source of the build compiles; the first failure is " +

@@ -124,7 +124,7 @@ public:
     SPROF_CHECK(load_first_records());
     for (int round = 0;; round++) {
       SPROF_TRY(Graphs graphs, make_graphs(loaded_.profile(), module_, Coverage::Part, options_));
-      SPROF_CHECK(exclude_known_names(graphs.new_graph));
+      SPROF_CHECK(exclude_known_names(graphs));
       SPROF_TRY(auto unloaded, exclude_unloaded(graphs));
       bool may_load = options_.load_candidates && round < weights::kMaxLoadingRounds;
       if (may_load && round == 0) {
@@ -156,6 +156,8 @@ private:
         std::ranges::copy(spellings_of(name.text(), function.policy, reader_.keeps_unique_suffix()),
                           std::back_inserter(own_names));
     }
+    for (Alias alias : module_.aliases)
+      own_names.push_back(module_.names[alias.name]);
     SPROF_TRY(own_records_, reader_.select(own_names));
     SPROF_CHECK(loaded_.add(own_records_));
     if (!options_.load_candidates)
@@ -182,9 +184,11 @@ private:
   }
 
   /// A name that the rest of the profile knows is not new.
-  Result<void> exclude_known_names(NewGraph &graph) const {
+  Result<void> exclude_known_names(Graphs &graphs) const {
+    NewGraph &graph = graphs.new_graph;
     for (NewId id : graph.ids()) {
-      if (!graph.renamable[id] || graph.also_recorded[id])
+      if (!graph.renamable[id] || graph.also_recorded[id] ||
+          std::ranges::binary_search(graphs.doubted.namesakes, id))
         continue;
       SPROF_TRY(std::optional<NameId> known, reader_.find_name(graph.names[id]));
       SPROF_TRY(bool listed, reader_.in_symbol_list(graph.names[id]));

@@ -33,6 +33,36 @@ struct Fraction {
 /// they call, the program is a part of the profiled one, whatever it claims.
 inline constexpr double kMaxUndescribedShare = 0.05;
 
+// ---- Whether a body fits in place (graph/body_fit.cpp, locations/wrapper.cpp)
+// --------------------
+
+/// Share of a new body's locations that an old body must fill to count as the same. A profile lacks
+/// code that never ran, but a few short lines are a part of any body.
+inline constexpr Fraction kMinFilledShare = {1, 2};
+/// Share of an old body's locations that a new one must lack to be clearly another. The back end
+/// makes up fewer.
+inline constexpr Fraction kMinMissingShare = {1, 4};
+/// Share of an old body's locations, and of its calls, that a function behind a wrapper must have.
+inline constexpr Fraction kMinWrappedShare = {4, 5};
+/// Locations that such a body needs if no call of it shows where it went.
+inline constexpr size_t kMinWrappedPlainLines = 3;
+/// New functions. One that calls more of them is no wrapper.
+inline constexpr size_t kMaxNewCalleesOfWrapper = 8;
+
+// ---- Telling two builds from two workloads (renames/signs_of_change.cpp) ------------------------
+
+/// Signs of a change, and their share of the functions that both profiles have, that are more than
+/// chance gives.
+inline constexpr size_t kMinSigns = 5;
+inline constexpr double kMinSignShare = 0.01;
+/// Share of the samples that the newer profile lacks. If fewer signs explain this much, the two
+/// workloads are alike, so a function that is missing would have been sampled.
+inline constexpr double kMinExplainedShare = 0.5;
+/// Share of its locations that a body must have in common with another to be the same.
+inline constexpr Fraction kMinSameBodyShare = {4, 5};
+/// Share of its samples that it must have in common too, if it has no calls to tell it by.
+inline constexpr double kMinSameCountsShare = 0.8;
+
 // ---- Recognising the program (result/other_program.cpp) -----------------------------------------
 
 /// Share of the samples outside libraries. With less than this in the records of functions that the
@@ -63,6 +93,9 @@ struct Threshold {
 inline constexpr std::array<Threshold, 5> kThresholds = {
     {{9, 1.5F}, {7, 1}, {5.5F, 0.75F}, {kMinScore, kMinLead}, {kMinScore, 0}}};
 
+/// Before those, for the functions whose bodies do not fit their names. An exact fit reaches it.
+inline constexpr Threshold kMisfitThreshold = {7, 1.5F};
+
 /// Points. A pair below this is too weak to spoil any other pair's lead, so it is not kept.
 inline constexpr float kMinRivalScore = kMinScore - 1;
 /// Points that the first rename needs if no caller supports it. Until then nothing shows that the
@@ -80,6 +113,14 @@ inline constexpr float kSameNameDecorations = 2;
 /// Points that equal names have at least, whatever their bodies: a rewrite is still the function.
 /// Equal decorations add one more.
 inline constexpr float kSameNameFloor = kMinScore + 1;
+/// Points for a name that is the function's alias, or has a pass's suffix. There is no doubt of it.
+inline constexpr float kRespelt = 20;
+/// Points for a doubted name and its namesake, or any member of its family. Callers and bodies must
+/// choose among those.
+inline constexpr float kDoubtedName = 3;
+/// Points added if the numbers are equal too, and again if the decorations are. Each is a lead only
+/// at the lowest thresholds, when all other evidence has had its say.
+inline constexpr float kKeptName = 0.3F;
 /// Points if only the parameters differ. An overload looks the same, so it is short of kMinScore...
 inline constexpr float kSameInstance = 3.5F;
 /// ...and these points, for the share of words in common, decide.
@@ -160,6 +201,9 @@ inline constexpr float kReportedCalleeShare = 0.5F;
 inline constexpr float kMaxChecksum = 5;
 /// The same for code at the same line offsets, which is a weaker sign.
 inline constexpr float kMaxShape = 4;
+/// Points, in place of those two, if a doubted function fits exactly. Twins then tie, although one
+/// may have more code that never ran.
+inline constexpr float kExactFit = kMaxChecksum;
 /// Share of line offsets in common from which they count as evidence in reports and objections.
 inline constexpr float kReportedShapeShare = 0.75F;
 /// Points taken off for each doubling by which the sizes differ more than is allowed below.
@@ -175,6 +219,10 @@ inline constexpr float kFreeGrowth = 1.2F;
 /// Points, besides those for names, that link two unrelated names without any caller, if the policy
 /// allows that at all.
 inline constexpr float kMinScoreOfBodyAlone = 4.5F;
+/// Points from their bodies that two functions need if each profile has one as the only target of a
+/// call, and if the call has more targets and so is surely indirect.
+inline constexpr float kMinBodyScoreOfSoleTarget = 1;
+inline constexpr float kMinBodyScoreOfIndirectTarget = 2.5F;
 
 // ---- Evidence from heat, between two profiles (renames/score.cpp) -------------------------------
 

@@ -125,7 +125,7 @@ std::string demangle_rust_legacy(std::string_view symbol) {
 }
 
 // In Rust's v0 scheme a crate is "Cs", a hash in base 62, "_", and the crate's name.
-void read_crates(std::string_view symbol, SymbolParts &parts) {
+template <class Visit> void for_each_crate(std::string_view symbol, Visit visit) {
   constexpr std::string_view kOpening = "Cs";
   constexpr size_t kMaxHashDigits = 11; // 64 bits in base 62.
   for (size_t at = 0; (at = symbol.find(kOpening, at)) != kNowhere;) {
@@ -133,25 +133,33 @@ void read_crates(std::string_view symbol, SymbolParts &parts) {
     size_t hash_end = symbol.find('_', at);
     if (hash_end == kNowhere || hash_end - at > kMaxHashDigits)
       continue;
-    std::string hash(symbol.substr(at, hash_end - at));
-    std::string crate(identifier_at(symbol, hash_end + 1));
-    if (!crate.empty())
-      parts.decorations.push_back({Decoration::Crate, crate + "[" + hash + "]", crate});
+    if (std::string_view crate = identifier_at(symbol, hash_end + 1); !crate.empty())
+      visit(crate, symbol.substr(at, hash_end - at));
   }
+}
+
+void read_crates(std::string_view symbol, SymbolParts &parts) {
+  for_each_crate(symbol, [&](std::string_view name, std::string_view hash) {
+    std::string crate(name);
+    parts.decorations.push_back({Decoration::Crate, crate + "[" + std::string(hash) + "]", crate});
+  });
 }
 
 // A class has up to three variants of each constructor and of its destructor, which the demangler
 // spells alike. The symbol has "C" or "D" and the variant's number, and then the end of the name
 // ("E"), template arguments ("I") or an ABI tag ("B").
-void read_structor(std::string_view symbol, SymbolParts &parts) {
+size_t find_structor(std::string_view symbol) {
   auto is_one_of = [](char byte, std::string_view bytes) { return bytes.find(byte) != kNowhere; };
-  for (size_t at = kItaniumPrefix.size(); at + 2 < symbol.size(); at++) {
+  for (size_t at = kItaniumPrefix.size(); at + 2 < symbol.size(); at++)
     if ((symbol[at] == 'C' || symbol[at] == 'D') && is_one_of(symbol[at + 1], "012") &&
-        is_one_of(symbol[at + 2], "EIB")) {
-      parts.decorations.push_back({Decoration::Structor, std::string(symbol.substr(at, 2))});
-      return;
-    }
-  }
+        is_one_of(symbol[at + 2], "EIB"))
+      return at;
+  return kNowhere;
+}
+
+void read_structor(std::string_view symbol, SymbolParts &parts) {
+  if (size_t at = find_structor(symbol); at != kNowhere)
+    parts.decorations.push_back({Decoration::Structor, std::string(symbol.substr(at, 2))});
 }
 
 void cut_abi_tags(SymbolParts &parts) {
@@ -215,10 +223,27 @@ std::string_view parent_symbol_of(std::string_view symbol) {
   return symbol.substr(0, end);
 }
 
+std::optional<std::string> complete_variant_of(std::string_view symbol) {
+  size_t at = symbol.starts_with(kNestedName) ? find_structor(symbol) : kNowhere;
+  if (at == kNowhere || symbol[at + 1] != '2')
+    return std::nullopt;
+  std::string variant(symbol);
+  variant[at + 1] = '1';
+  return variant;
+}
+
 std::string_view unit_hash_of(std::string_view symbol) {
   if (size_t at = symbol.find(kUniqueSuffix); at != kNowhere)
     return symbol.substr(at, skip_digits(symbol, at + kUniqueSuffix.size()) - at);
   return rust_hash_end(symbol) == kNowhere ? "" : identifier_at(symbol, kNestedName.size());
+}
+
+std::vector<std::string_view> crate_hashes_of(std::string_view symbol) {
+  std::vector<std::string_view> hashes;
+  if (symbol.starts_with(kRustV0Prefix))
+    for_each_crate(symbol,
+                   [&](std::string_view, std::string_view hash) { hashes.push_back(hash); });
+  return hashes;
 }
 
 } // namespace sprof

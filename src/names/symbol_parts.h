@@ -12,6 +12,7 @@
 #include "names/words.h"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -66,9 +67,16 @@ SymbolParts split_symbol(std::string_view symbol);
 /// "f.__uniq.42.cold.1" gives "f.__uniq.42".
 std::string_view parent_symbol_of(std::string_view symbol);
 
+/// For the `C2` or `D2` variant of a constructor or destructor: `C1` or `D1`, which callers name
+/// and which is usually an alias of it.
+std::optional<std::string> complete_variant_of(std::string_view symbol);
+
 /// Identifies the symbols whose hashes all change at once, because they come from one file or
 /// crate: the `.__uniq.` suffix with its number, or the crate of a legacy Rust symbol. Empty for
 /// other symbols.
 std::string_view unit_hash_of(std::string_view symbol);
+
+/// The hashes of the crates that a Rust v0 symbol names. Empty for other symbols.
+std::vector<std::string_view> crate_hashes_of(std::string_view symbol);
 
 } // namespace sprof

@@ -35,6 +35,8 @@ void Program::append(Program other) {
   }
   for (NameId name : other.elsewhere)
     elsewhere.push_back(ids[index_of(name)]);
+  for (Alias alias : other.aliases)
+    aliases.push_back({ids[index_of(alias.name)], ids[index_of(alias.function)]});
 }
 
 Result<Program> describe_profile(const Source &newer, unsigned threads) {

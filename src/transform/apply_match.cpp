@@ -102,7 +102,7 @@ private:
 
   void add_record(Function function, const Successor &successor, std::span<const Frame> callers) {
     builder_.start(successor.name, callers);
-    builder_.add_head(successor.portion.of(function.head()));
+    builder_.add_head(successor.gets_piece ? 0 : successor.portion.of(function.head()));
     add_node(builder_, NodeId::Root, function.root(), successor, successor.portion);
     out_.records.emplace_back(builder_.finish());
   }
@@ -124,6 +124,9 @@ private:
       map = nullptr;
     builder.set_checksum(to, new_checksum != 0 ? new_checksum : from.checksum());
     builder.add_attributes(to, from.attributes());
+    // A wrapper has given all its code to a helper, and calls that each time it is entered.
+    if (map && map->moves.empty() && map->extracted.size() == 1)
+      builder.add_line(to, map->extracted[0].site, portion.of(from.head_estimate()));
     uint64_t total = portion.of(from.total());
     uint64_t outlined = std::min(total, add_contents(builder, to, from, map, portion));
     builder.add_total(to, total - outlined);

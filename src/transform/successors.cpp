@@ -1,5 +1,7 @@
 #include "transform/successors.h"
 
+#include "names/pass_suffixes.h"
+
 #include <algorithm>
 
 namespace sprof {
@@ -7,18 +9,20 @@ namespace sprof {
 Successors::Successors(const Names &old_names, const Match &found, NameTable &output)
     : ids_of_old_(output.intern_all(old_names)), ids_of_match_(output.intern_all(found.names)),
       successors_(output.size()), mentioned_(output.size()) {
-  add_renames(found.renames);
+  add_renames(found);
   add_maps(found.maps);
   for (size_t id = 0; id < successors_.size(); id++)
     mentioned_[id] = !successors_[id].empty();
 }
 
 // Lays the shares of each old name end to end, so that they cover its counts exactly.
-void Successors::add_renames(std::span<const Rename> renames) {
-  for (const Rename &rename : renames) {
+void Successors::add_renames(const Match &found) {
+  auto is_piece = [&](NameId id) { return original_symbol_of(found.names[id].text()).is_piece; };
+  for (const Rename &rename : found.renames) {
     std::vector<Successor> &list = successors_[index_of(from_match(rename.old_name))];
     double given = list.empty() ? 0 : list.back().portion.to;
     list.push_back({from_match(rename.new_name), {given, given + rename.share}});
+    list.back().gets_piece = is_piece(rename.old_name) && !is_piece(rename.new_name);
   }
   for (uint32_t id = 0; id < successors_.size(); id++) {
     std::vector<Successor> &list = successors_[id];

@@ -28,6 +28,8 @@ struct Successor {
   const LocationMap *map = nullptr;
   /// By old checksum, the maps of the versions that do not use `map`. Null if there are none.
   VersionMaps *version_maps = nullptr;
+  /// The old function is a piece of this one, such as `f.part.0`, so entering it was no call.
+  bool gets_piece = false;
 
   /// The map for a node with this checksum, or null.
   const LocationMap *map_for(uint64_t checksum) const {
@@ -66,7 +68,7 @@ public:
                                      NameId old_callee) const;
 
 private:
-  void add_renames(std::span<const Rename> renames);
+  void add_renames(const Match &found);
   void add_maps(std::span<const LocationMap> maps);
 
   std::vector<NameId> ids_of_old_;

@@ -27,6 +27,20 @@ template <class IsRoot> void mark_library_functions(OldGraph &old_graph, IsRoot 
   }
 }
 
+/// A call counts as direct unless the caller's namesake has an indirect one in its place.
+IdVector<OldId, bool> find_directly_called(const Graphs &graphs) {
+  const OldGraph &old_graph = graphs.old_graph;
+  IdVector<OldId, bool> is_called(old_graph.size());
+  for (OldId caller : old_graph.ids()) {
+    std::optional<NewId> namesake = old_graph.namesakes[caller];
+    for (const OldCall &call : old_graph.bodies[caller].calls)
+      if (call.callee != caller &&
+          (!namesake || !has_indirect(graphs.new_graph.bodies[*namesake].calls_at(call.location))))
+        is_called[call.callee] = true;
+  }
+  return is_called;
+}
+
 bool is_mostly_described(const OldGraph &graph) {
   double all = 0;
   double undescribed = 0;
@@ -40,27 +54,30 @@ bool is_mostly_described(const OldGraph &graph) {
 
 } // namespace
 
-void find_living_elsewhere(const NewGraph &new_graph, Coverage coverage, OldGraph &old_graph) {
+void find_living_elsewhere(Coverage coverage, Graphs &graphs) {
+  OldGraph &old_graph = graphs.old_graph;
+  const NewGraph &new_graph = graphs.new_graph;
   auto is_only_declared = [&](OldId id) {
     std::optional<NewId> namesake = old_graph.namesakes[id];
     return namesake && !new_graph.has_body(*namesake);
   };
   old_graph.in_library.resize(old_graph.size());
   mark_library_functions(old_graph, is_only_declared);
-  if (coverage == Coverage::Whole && is_mostly_described(old_graph))
-    old_graph.may_live_elsewhere = old_graph.in_library;
-  else
-    old_graph.may_live_elsewhere = IdVector<OldId, bool>(old_graph.size(), true);
+  bool is_whole = coverage == Coverage::Whole && is_mostly_described(old_graph);
 
-  // A library that is linked in also has functions that no sampled call leads to, such as its
-  // threads' main loops. Those may as well be the program's, so they can still be renamed.
+  // A library that is linked in also has functions that no direct call leads to, such as its
+  // threads' main loops and those that it hands out pointers to. These may as well be the
+  // program's, so they say nothing about how much of it is described.
   bool links_library = std::ranges::any_of(old_graph.ids(), [&](OldId id) {
     return is_only_declared(id) && old_graph.record_totals[id] != 0;
   });
-  if (links_library)
-    mark_library_functions(old_graph, [&](OldId id) {
-      return old_graph.renamable[id] && old_graph.callers[id].empty();
-    });
+  if (links_library) {
+    IdVector<OldId, bool> is_called = find_directly_called(graphs);
+    mark_library_functions(old_graph,
+                           [&](OldId id) { return old_graph.renamable[id] && !is_called[id]; });
+  }
+  old_graph.may_live_elsewhere =
+      is_whole ? old_graph.in_library : IdVector<OldId, bool>(old_graph.size(), true);
 }
 
 } // namespace sprof::matcher

@@ -5,11 +5,11 @@
 // profile's `msort_with_tmp` is still there, and must not be given to a new function.
 #pragma once
 
-#include "matcher/graph/call_graph.h"
+#include "matcher/graph/graphs.h"
 
 namespace sprof::matcher {
 
 /// Fills `in_library` and `may_live_elsewhere`. All else in the two graphs must be filled.
-void find_living_elsewhere(const NewGraph &new_graph, Coverage coverage, OldGraph &old_graph);
+void find_living_elsewhere(Coverage coverage, Graphs &graphs);
 
 } // namespace sprof::matcher

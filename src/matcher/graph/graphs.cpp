@@ -115,13 +115,12 @@ void find_namesakes(unsigned threads, Graphs &graphs) {
   old_graph.namesakes.resize(old_graph.size());
   for_each_index(old_graph.size(), threads, [&](size_t index) {
     auto id = static_cast<OldId>(index);
-    old_graph.namesakes[id] = graphs.new_names.find(old_graph.names[id]);
+    old_graph.namesakes[id] = graphs.find_namesake(old_graph.names[id]);
   });
-  for (OldId id : old_graph.ids()) {
-    std::optional<NewId> &namesake = old_graph.namesakes[id];
-    if (!namesake && (namesake = graphs.new_names.find_short(old_graph.names[id])))
-      graphs.cuts_unique_suffixes |= has_unique_suffix(graphs.new_graph.names[*namesake]);
-  }
+  for (OldId id : old_graph.ids())
+    if (std::optional<NewId> namesake = old_graph.namesakes[id])
+      graphs.note_spelling(old_graph.names[id], *namesake);
+  find_derived_names(graphs);
 }
 
 /// `symbols` were in the profiled binary, so none is a new name for another function.
@@ -135,13 +134,23 @@ void mark_renamable(std::span<const Name> symbols, Graphs &graphs) {
       new_graph.renamable[*id] = false;
   for (OldId id : old_graph.ids()) {
     std::optional<NewId> namesake = old_graph.namesakes[id];
-    old_graph.renamable.add(!namesake && old_graph.is_main_version(id) && old_graph.is_used(id));
+    old_graph.renamable.add(!namesake && old_graph.is_main_version(id) && old_graph.is_used(id) &&
+                            !graphs.derived.leaders.contains(id));
     if (namesake)
       new_graph.renamable[*namesake] = false;
   }
 }
 
 } // namespace
+
+std::optional<NewId> Graphs::find_namesake(Name name) const {
+  std::optional<NewId> id = new_names.find(name);
+  return id ? id : new_names.find_short(name);
+}
+
+void Graphs::note_spelling(Name name, NewId namesake) {
+  cuts_unique_suffixes |= has_unique_suffix(new_graph.names[namesake]) && !new_names.find(name);
+}
 
 Name Graphs::repaired_name(NewId id) const {
   Name name = new_graph.names[id];
@@ -151,7 +160,8 @@ Name Graphs::repaired_name(NewId id) const {
 }
 
 Name Graphs::repaired_name(OldId old_id, NewId id) const {
-  return old_graph.namesakes[old_id] == id ? old_graph.names[old_id] : repaired_name(id);
+  bool keeps_name = old_graph.namesakes[old_id] == id && !derived.respelt.contains(old_id);
+  return keeps_name ? old_graph.names[old_id] : repaired_name(id);
 }
 
 Result<Graphs> make_graphs(const Source &profile, const Program &program, Coverage coverage,
@@ -189,7 +199,8 @@ Result<Graphs> make_graphs(const Source &profile, const Program &program, Covera
     SPROF_TRY(std::vector<Name> symbols, profile.symbols());
     mark_renamable(symbols, graphs);
   }
-  find_living_elsewhere(new_graph, coverage, old_graph);
+  find_living_elsewhere(coverage, graphs);
+  doubt_names(options.threads, graphs);
   return graphs;
 }
 

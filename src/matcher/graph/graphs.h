@@ -6,6 +6,8 @@
 #pragma once
 
 #include "matcher/graph/call_graph.h"
+#include "matcher/graph/derived_names.h"
+#include "matcher/graph/doubted_names.h"
 #include "matcher/graph/new_names.h"
 #include "matcher/graph/policy.h"
 #include "sprof/matcher.h"
@@ -30,6 +32,8 @@ struct Graphs {
   NewNames new_names;
   OldGraph old_graph = {};
   NewGraph new_graph = {};
+  DerivedNames derived = {};
+  DoubtedNames doubted = {};
   /// Both sorted.
   std::vector<ReviewedPair> settled = {};
   std::vector<ReviewedPair> forbidden = {};
@@ -39,9 +43,15 @@ struct Graphs {
   const OldGraph &graph_of(OldId) const { return old_graph; }
   const NewGraph &graph_of(NewId) const { return new_graph; }
 
+  /// The new function that a name in the profile stands for.
+  std::optional<NewId> find_namesake(Name name) const;
+  /// Learns from a name of the profile, and its namesake, how the profile spells names.
+  void note_spelling(Name name, NewId namesake);
+
   /// The name that the repaired profile gives a new function.
   Name repaired_name(NewId id) const;
-  /// The same for a successor of `old_id`. A namesake keeps the spelling that the profile has.
+  /// The same for a successor of `old_id`. A namesake keeps the profile's spelling, if a compiler
+  /// looks that up.
   Name repaired_name(OldId old_id, NewId id) const;
 };
 

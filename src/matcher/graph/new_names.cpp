@@ -24,6 +24,20 @@ NewNames::NewNames(const Program &program, const Policy &policy, bool unique_suf
   }
   for (uint32_t id = 0; id < count; id++)
     add_spellings(NameId{id}, policies[id], unique_suffixes);
+  add_aliases(program);
+}
+
+// A name that has a body is a function, whatever another module makes it an alias of.
+void NewNames::add_aliases(const Program &program) {
+  std::vector<bool> has_body(program.names.size());
+  for (const ProgramFunction &function : program.functions)
+    has_body[index_of(function.name)] = true;
+  for (Alias alias : program.aliases) {
+    if (has_body[index_of(alias.name)] || !has_body[index_of(alias.function)])
+      continue;
+    aliases_.intern(program.names[alias.name]);
+    by_program_id_[index_of(alias.name)] = (*this)[alias.function];
+  }
 }
 
 // spellings_of() lists the names to try. Here each of two has a meaning, and the full one keeps its

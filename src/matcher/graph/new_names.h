@@ -3,7 +3,7 @@
 // IR may call a function `scan.__uniq.7.llvm.42`. A compiler looks that up as `scan.__uniq.7`, or
 // as `scan` in a profile that was made without unique suffixes. The first is its full name here,
 // and the second its short name. Several functions can share a short name, so that only serves to
-// find a record that no function claims by its full name.
+// find a record that no function claims by its full name. An alias leads to its function.
 #pragma once
 
 #include "matcher/graph/ids.h"
@@ -23,6 +23,7 @@ public:
   NewId operator[](NameId id) const { return by_program_id_[index_of(id)]; }
   std::optional<NewId> find(Name name) const;
   std::optional<NewId> find_short(Name name) const;
+  bool is_alias(Name name) const { return aliases_.size() != 0 && aliases_.find(name); }
   /// find(), adding the name if it is not there.
   NewId add(Name name);
 
@@ -31,6 +32,7 @@ public:
 
 private:
   void add_spellings(NameId id, SuffixPolicy policy, bool unique_suffixes);
+  void add_aliases(const Program &program);
   void add_short(Name name, NewId id);
 
   const NameTable *program_names_;
@@ -38,6 +40,7 @@ private:
   IdVector<NewId, Name> names_;
   std::vector<NewId> by_program_id_;
   NameTable added_;
+  NameTable aliases_;
   NameTable short_names_;
   std::vector<NewId> by_short_name_;
 };

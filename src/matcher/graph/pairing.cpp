@@ -1,5 +1,7 @@
 #include "matcher/graph/pairing.h"
 
+#include "matcher/weights.h"
+
 namespace sprof::matcher {
 
 Pairing::Pairing(const Graphs &graphs)
@@ -7,16 +9,63 @@ Pairing::Pairing(const Graphs &graphs)
   const OldGraph &old_graph = graphs.old_graph;
   pairs_.reserve(old_graph.size());
   for (auto [old_id, new_id] : graphs.settled)
-    add({.old_id = old_id,
-         .new_id = new_id,
-         .renamed = old_graph.namesakes[old_id] != new_id,
-         .evidence = {.reviewed = true}});
+    add(pair_of(old_id, new_id, {.reviewed = true}, 0));
   for (OldId id : old_graph.ids())
-    if (std::optional<NewId> namesake = old_graph.namesakes[id]; namesake && !is_paired(id))
-      add({id, *namesake});
+    if (old_graph.namesakes[id] && !is_paired(id) && !graphs.doubted.has(id))
+      add_namesake(id);
+}
+
+Pair Pairing::pair_of(OldId old_id, NewId new_id, Evidence evidence, float score) const {
+  bool is_namesake = graphs_.old_graph.namesakes[old_id] == new_id;
+  bool respelt = is_namesake && graphs_.derived.respelt.contains(old_id);
+  return {old_id, new_id, !is_namesake || respelt, evidence, score, respelt};
+}
+
+void Pairing::add_namesake(OldId id) {
+  add(pair_of(id, *graphs_.old_graph.namesakes[id], {.name = true}, weights::kRespelt));
+}
+
+void Pairing::add_remaining_namesakes() {
+  const OldGraph &old_graph = graphs_.old_graph;
+  IdVector<NewId, bool> is_taken(graphs_.new_graph.size());
+  for (const Pair &pair : pairs_)
+    if (pair.suggests_edit())
+      is_taken[pair.new_id] = true;
+  for (OldId id : old_graph.ids()) {
+    std::optional<NewId> namesake = old_graph.namesakes[id];
+    if (!namesake || is_paired(id))
+      continue;
+    if (is_taken[*namesake])
+      add({.old_id = id, .new_id = *namesake, .displaced = true});
+    else
+      add_namesake(id);
+  }
+}
+
+void Pairing::take_as_one_build() {
+  is_one_build_ = true;
+  pairs_ = {};
+  by_old_ = decltype(by_old_)(by_old_.size());
+  new_is_paired_ = decltype(new_is_paired_)(new_is_paired_.size());
+  add_remaining_namesakes();
 }
 
 void Pairing::add(const Pair &pair) {
+  add_with_versions(pair);
+  for (OldId follower : graphs_.derived.followers_of(pair.old_id)) {
+    bool is_reviewed =
+        std::ranges::binary_search(graphs_.settled, follower, {}, &ReviewedPair::old_id) ||
+        std::ranges::binary_search(graphs_.forbidden, ReviewedPair{follower, pair.new_id});
+    Pair same = pair;
+    same.old_id = follower;
+    same.renamed = true;
+    same.respelt = !pair.suggests_edit();
+    if (!is_reviewed)
+      add_with_versions(same);
+  }
+}
+
+void Pairing::add_with_versions(const Pair &pair) {
   add_one(pair);
   for (OldId version : graphs_.old_graph.other_versions[pair.old_id]) {
     Pair same = pair;

@@ -25,6 +25,12 @@ struct Pair {
   /// Of a rename.
   Evidence evidence = {};
   float score = 0;
+  /// Of a rename: only the spelling differs, as DerivedNames has it, so nothing need be edited.
+  bool respelt = false;
+  /// Of namesakes: the old function is gone, and another has taken its name.
+  bool displaced = false;
+
+  bool suggests_edit() const { return renamed && !respelt; }
 };
 
 class Pairing {
@@ -36,8 +42,18 @@ public:
   const IdVector<PairId, Pair> &all() const { return pairs_; }
   const Pair &operator[](PairId id) const { return pairs_[id]; }
 
-  /// `pair` is of a main version. A pair for each other version is added after it.
+  /// `pair` is of a main version. A pair for each other version and follower is added after it.
   void add(const Pair &pair);
+  /// Pairs each old function that has no pair with its namesake, doubted or not.
+  void add_remaining_namesakes();
+
+  /// Takes the two sides to be recordings of one build, in which only namesakes are pairs and no
+  /// function was edited. There must be no reviewed rename.
+  void take_as_one_build();
+  bool is_one_build() const { return is_one_build_; }
+
+  /// The pair of a function and a candidate for it, which may be its namesake.
+  Pair pair_of(OldId old_id, NewId new_id, Evidence evidence, float score) const;
 
   /// The first pair that was made comes first, and the others follow from the latest back.
   std::span<const PairId> pairs_of(OldId id) const {
@@ -60,12 +76,15 @@ public:
   }
 
 private:
+  void add_namesake(OldId id);
+  void add_with_versions(const Pair &pair);
   void add_one(const Pair &pair);
 
   const Graphs &graphs_;
   IdVector<PairId, Pair> pairs_;
   IdVector<OldId, llvm::SmallVector<PairId, 2>> by_old_;
   IdVector<NewId, bool> new_is_paired_;
+  bool is_one_build_ = false;
 };
 
 } // namespace sprof::matcher

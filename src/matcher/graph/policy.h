@@ -33,6 +33,9 @@ struct Policy {
   bool nominates_siblings;
   /// An old function may be split among several new ones.
   bool finds_splits;
+  /// The two sides can differ although the code is the same, since each has only what was sampled.
+  /// So nothing is renamed or moved without signs that the code has changed.
+  bool needs_signs_of_change;
 };
 
 inline constexpr Policy kAgainstCode = {
@@ -46,6 +49,7 @@ inline constexpr Policy kAgainstCode = {
     .matches_by_body_alone = false,
     .nominates_siblings = true,
     .finds_splits = true,
+    .needs_signs_of_change = false,
 };
 
 inline constexpr Policy kAgainstProfile = {
@@ -59,6 +63,7 @@ inline constexpr Policy kAgainstProfile = {
     .matches_by_body_alone = true,
     .nominates_siblings = false,
     .finds_splits = false,
+    .needs_signs_of_change = true,
 };
 
 } // namespace sprof::matcher

@@ -9,11 +9,12 @@ BodyComparison BodyComparison::of(const Pair &pair, const Pairing &pairing,
   const NewGraph &new_graph = pairing.graphs().new_graph;
   return {.pairing = pairing,
           .base_names = base_names,
-          .old_body = pairing.graphs().old_graph.bodies[pair.old_id],
+          .old_body =
+              pairing.graphs().derived.body_to_align(pair.old_id, pairing.graphs().old_graph),
           .new_body = new_graph.bodies[pair.new_id],
           .blocks = new_graph.blocks[pair.new_id],
           .incomplete = new_graph.incomplete[pair.new_id],
-          .likely_edited = pair.renamed,
+          .likely_edited = pair.suggests_edit(),
           .max_cells = limits.max_alignment_cells};
 }
 

@@ -1,5 +1,6 @@
 #include "matcher/locations/extraction.h"
 
+#include "matcher/locations/wrapper.h"
 #include "matcher/weights.h"
 
 #include <algorithm>
@@ -11,6 +12,11 @@ namespace {
 // Helpers stay below this offset, which leaves room for the rest of the function below the offsets
 // that count as wrapped.
 constexpr uint32_t kMaxSplicedOffset = kFirstWrappedOffset - 0x1000;
+
+bool calls_described_helper(const NewCall &call, const Pairing &pairing) {
+  return calls_possible_helper(call, pairing) &&
+         !pairing.graphs().new_graph.incomplete[*call.callee];
+}
 
 /// A function's body with the bodies of its possible helpers inserted.
 class SplicedBody {
@@ -35,7 +41,7 @@ public:
       bool ends_line =
           i + 1 == function.lines.size() || function.lines[i + 1].location.line != offset;
       for (; ends_line && call != function.calls.end() && call->location.line == offset; ++call)
-        if (calls_possible_helper(*call))
+        if (calls_described_helper(*call, pairing_))
           add_helper(*call);
     }
   }
@@ -49,13 +55,6 @@ public:
   }
 
 private:
-  // If several functions have the helper's name, nothing says whose probes the counts would fit.
-  bool calls_possible_helper(const NewCall &call) const {
-    const NewGraph &graph = pairing_.graphs().new_graph;
-    return call.callee && pairing_.awaits_rename(*call.callee) && !graph.incomplete[*call.callee] &&
-           !graph.bodies[*call.callee].checksums.are_several();
-  }
-
   void add_helper(const NewCall &call) {
     const NewBody &helper = pairing_.graphs().new_graph.bodies[*call.callee];
     uint32_t start = call.location.line + shift_ + 1;
@@ -104,9 +103,42 @@ bool is_convincing(const HelperCode &code, const NewBody &helper) {
   return locations >= needed.locations && locations / float(helper.lines.size()) >= needed.share;
 }
 
-} // namespace
+/// `placement` as a list, without the locations that the new body lacks.
+std::vector<Move> moves_of(const Placement &placement, const BodyComparison &comparison) {
+  if (!placement.unchanged)
+    return placement.moves;
+  std::vector<Move> moves;
+  for (const Line &line : comparison.old_body.lines)
+    if (Location at = line.location;
+        !comparison.is_wrapped(at) && (comparison.new_body.has(at) || at == Location{}))
+      moves.push_back({at, at});
+  return moves;
+}
 
-std::vector<Extraction> find_extractions(const BodyComparison &comparison, Placement &placement) {
+/// Whether a sampled call that the function no longer makes is made by a new function that it
+/// calls. That shows an edit, even if the lines that are left fit where they are.
+bool has_passed_call_on(const BodyComparison &comparison) {
+  const Pairing &pairing = comparison.pairing;
+  const NewBody &body = comparison.new_body;
+  std::vector<NewId> lost;
+  for (const OldCall &call : comparison.old_body.calls)
+    if (std::optional<NewId> callee = pairing.main_successor(call.callee);
+        callee && call.count != 0 && !keeps_call(comparison, Placement(), call.location))
+      lost.push_back(*callee);
+  sort_unique(lost);
+  auto is_lost = [&](std::optional<NewId> id) {
+    return id && std::ranges::binary_search(lost, *id);
+  };
+  if (lost.empty() || std::ranges::any_of(body.calls, is_lost, &NewCall::callee))
+    return false;
+  return std::ranges::any_of(body.calls, [&](const NewCall &call) {
+    return calls_described_helper(call, pairing) &&
+           std::ranges::any_of(pairing.graphs().new_graph.callees[*call.callee], is_lost);
+  });
+}
+
+std::vector<Extraction> find_moved_parts(const BodyComparison &comparison,
+                                         const Placement &placement) {
   const OldBody &old_body = comparison.old_body;
   size_t cells = old_body.lines.size() * comparison.new_body.lines.size();
   if (comparison.incomplete || cells > comparison.max_cells)
@@ -137,6 +169,22 @@ std::vector<Extraction> find_extractions(const BodyComparison &comparison, Place
   for (auto &[call, code] : by_call)
     if (is_convincing(code, comparison.pairing.graphs().new_graph.bodies[*call->callee]))
       extractions.push_back({call->location, *call->callee, std::move(code.moves)});
+  return extractions;
+}
+
+} // namespace
+
+std::vector<Extraction> find_extractions(const BodyComparison &comparison, Placement &placement) {
+  if (std::optional<WrappedBody> body = find_wrapped_body(comparison, placement)) {
+    placement = {.unchanged = false};
+    return {{body->site, body->function,
+             moves_of(body->placement, compare_with_callee(comparison, body->function))}};
+  }
+  if (placement.unchanged && !has_passed_call_on(comparison))
+    return {};
+  std::vector<Extraction> extractions = find_moved_parts(comparison, placement);
+  if (placement.unchanged && !extractions.empty())
+    placement = {.unchanged = false, .moves = moves_of(placement, comparison)};
   for (const Extraction &extraction : extractions)
     std::erase_if(placement.moves, [&](const Move &move) {
       return destination(extraction.moves, move.from).has_value();

@@ -22,7 +22,8 @@ struct Extraction {
   std::vector<Move> moves;
 };
 
-/// For a function that has changed. Takes the locations that helpers get out of `placement`.
+/// Takes the locations that helpers get out of `placement`, which is then no longer unchanged. It
+/// is left with no move at all if the function has become a wrapper.
 std::vector<Extraction> find_extractions(const BodyComparison &comparison, Placement &placement);
 
 } // namespace sprof::matcher

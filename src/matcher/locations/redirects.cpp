@@ -46,6 +46,10 @@ std::vector<Redirect> find_redirects(const BodyComparison &comparison, const Pla
   const Pairing &pairing = comparison.pairing;
   std::vector<Redirect> redirects;
   for (const OldCall &call : comparison.old_body.calls) {
+    if (pairing.graphs().derived.is_piece_of(call.callee, comparison.old_body)) {
+      redirects.push_back({&call, std::nullopt});
+      continue;
+    }
     bool callee_was_split = pairing.pairs_of(call.callee).size() > 1;
     if (placement.unchanged && !callee_was_split)
       continue;

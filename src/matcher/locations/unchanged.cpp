@@ -110,7 +110,7 @@ bool have_ordered_lines(const BodyComparison &comparison) {
 }
 
 bool needs_no_alignment(const BodyComparison &comparison) {
-  if (!have_ordered_lines(comparison))
+  if (!have_ordered_lines(comparison) || comparison.pairing.is_one_build())
     return true;
   if (comparison.probes()) {
     // Repaired probes need the checksum of the body that they now fit, so there must be just one.

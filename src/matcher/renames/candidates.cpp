@@ -147,7 +147,12 @@ std::vector<NewId> Candidates::of(const Neighbourhood &old_function) const {
   for (const SummedVote &vote : old_function.votes)
     found.push_back(vote.new_id);
 
-  if (bool has_same_name = add_by_name(id, found); !has_same_name) {
+  bool has_same_name = add_by_name(id, found);
+  if (std::optional<NewId> namesake = graphs.old_graph.namesakes[id])
+    found.push_back(*namesake);
+  if (std::span<const NewId> family = graphs.doubted.family_of(id); family.size() <= limit_)
+    found.insert(found.end(), family.begin(), family.end());
+  if (!has_same_name || graphs.doubted.has(id)) {
     if (std::optional<uint64_t> key = body_key(graphs.old_graph.bodies[id], graphs.probes))
       for (const Entry &entry : entries_with(*key))
         found.push_back(entry.id);

@@ -114,12 +114,16 @@ private:
   Side side_;
 };
 
+bool has_template_arguments(const Items &items, uint32_t at, const Words &words) {
+  return at + 1 < items.size() && words[items[at + 1].word] == "<";
+}
+
 /// From the start of the qualified name, so without a C++ return type, to the end of the base
 /// name's template arguments.
 uint64_t hash_instance(const Items &items, std::span<const uint32_t> path, Mangling mangling,
                        const Words &words) {
   uint32_t last = path.back();
-  if (last + 1 < items.size() && words[items[last + 1].word] == "<")
+  if (has_template_arguments(items, last, words))
     last++;
   return hash_items(items, mangling == Mangling::Itanium ? path.front() : 0, items[last].end);
 }
@@ -160,6 +164,7 @@ NameForm form_of(const NameTree &name, Side side, const NameRules &rules) {
   form.instance_hash = hash_instance(items, path, name.mangling, rules.words());
   for (uint32_t at : path) {
     form.path_hash = hash_combine(form.path_hash, items[at].word);
+    form.is_instance |= has_template_arguments(items, at, rules.words());
     if (at != path.back())
       form.scopes.push_back(items[at].word);
   }

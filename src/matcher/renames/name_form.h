@@ -25,6 +25,8 @@ struct NameForm {
   Word piece = kNoWord;
   /// A constructor or destructor, which has aliases that are spelt alike.
   bool is_structor = false;
+  /// An instance of a template, or a member of one, which a module has only if it uses it.
+  bool is_instance = false;
   /// kNoWord if nothing is known of the name.
   Word base = kNoWord;
   LetterPairs base_letters;

@@ -20,6 +20,7 @@ std::vector<SummedVote> sum_votes(llvm::SmallVectorImpl<Vote> &votes) {
     SummedVote &sum = sums.back();
     sum.strength += (1 - sum.strength) * vote.strength * weights::kVoteTrust;
     add_to(sum.count, vote.count);
+    sum.kind = std::min(sum.kind, vote.kind);
   }
   return sums;
 }

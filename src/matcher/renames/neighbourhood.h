@@ -18,6 +18,8 @@ struct SummedVote {
   float strength = 0;
   /// How often the calls ran.
   uint64_t count = 0;
+  /// The surest among them.
+  CallKind kind = CallKind::Indirect;
 };
 
 /// All the lists are sorted.

@@ -2,10 +2,29 @@
 
 #include "matcher/weights.h"
 #include "names/name_list.h"
+#include "names/pass_suffixes.h"
 
 #include <algorithm>
 
 namespace sprof::matcher {
+
+namespace {
+
+/// A clone is a whole function, and may be paired with any other.
+bool are_different_pieces(const ScoredPair &pair, const SearchState &state) {
+  const NameForm &old_form = state.names.form(pair.old_id);
+  const NameForm &new_form = state.names.form(pair.new_id);
+  if (!old_form.is_known() || !new_form.is_known() || old_form.piece == new_form.piece)
+    return false;
+  auto is_whole = [](Name name) {
+    OriginalSymbol original = original_symbol_of(name.text());
+    return !original.is_piece && parent_symbol_of(original.name) == original.name;
+  };
+  return !is_whole(state.graphs.old_graph.names[pair.old_id]) ||
+         !is_whole(state.graphs.new_graph.names[pair.new_id]);
+}
+
+} // namespace
 
 Objections::Objections(const SearchState &state) : state_(state), graphs_(state.graphs) {
   for (std::optional<NewId> namesake : graphs_.old_graph.namesakes)
@@ -13,6 +32,12 @@ Objections::Objections(const SearchState &state) : state_(state), graphs_(state.
       if (std::string_view hash = unit_hash_of(graphs_.new_graph.names[*namesake].text());
           !hash.empty())
         surviving_unit_hashes_.insert(hash);
+  for (OldId id : graphs_.old_graph.ids())
+    if (graphs_.old_graph.in_library[id] && has_unique_suffix(graphs_.old_graph.names[id]))
+      library_unit_hashes_.insert(unit_hash_of(graphs_.old_graph.names[id].text()));
+  for (Name name : graphs_.new_graph.names)
+    for (std::string_view hash : crate_hashes_of(name.text()))
+      new_crate_hashes_.insert(hash);
 }
 
 // The back end swaps library calls, such as `puts` for `printf`, and resolves the aliases of a
@@ -45,12 +70,54 @@ bool Objections::may_be_another_copy(const ScoredPair &pair) const {
   return !has_caller && (hash_survives || has_unique_suffix(old_hash));
 }
 
+// An inline function calls each file's own copy of a static one from a header, so its vote does not
+// tell a library's copy from the program's.
+bool Objections::may_be_librarys_copy(const ScoredPair &pair,
+                                      const Neighbourhood &old_function) const {
+  std::string_view old_hash = unit_hash_of(graphs_.old_graph.names[pair.old_id].text());
+  std::string_view new_hash = unit_hash_of(graphs_.new_graph.names[pair.new_id].text());
+  return !graphs_.policy.spans_all_files && !old_function.caller_changed && old_hash != new_hash &&
+         library_unit_hashes_.contains(old_hash) && surviving_unit_hashes_.contains(new_hash);
+}
+
+// Each Rust crate has its own instances of a generic, the prebuilt standard library too. If a
+// name's crates all have their hashes still, so may that instance. Not even a caller tells two
+// crates' copies of one instance apart, because an inline caller is in both crates under one name.
+bool Objections::may_be_another_instance(const ScoredPair &pair) const {
+  if (pair.names.level < NameLikeness::SamePath || graphs_.doubted.has(pair.old_id))
+    return false;
+  std::vector<std::string_view> hashes =
+      crate_hashes_of(graphs_.old_graph.names[pair.old_id].text());
+  auto survives = [&](std::string_view hash) { return new_crate_hashes_.contains(hash); };
+  if (hashes.empty() || !std::ranges::all_of(hashes, survives))
+    return false;
+  if (state_.names.form(pair.old_id).original_hash == state_.names.form(pair.new_id).original_hash)
+    return pair.names.decorations != 1;
+  return !pair.evidence.position && pair.names.level != NameLikeness::Same;
+}
+
+// Two profiles can each have sampled another target of one call, even if the code has changed.
+bool Objections::may_be_another_target(const ScoredPair &pair) const {
+  if (graphs_.policy.calls_are_exact || !pair.evidence.position ||
+      pair.call_kind == CallKind::Direct || pair.names.level >= NameLikeness::SameInstance)
+    return false;
+  bool have_bodies =
+      graphs_.old_graph.has_body(pair.old_id) && graphs_.new_graph.has_body(pair.new_id);
+  if (pair.call_kind == CallKind::Unknown)
+    return have_bodies && pair.body_score < weights::kMinBodyScoreOfSoleTarget;
+  return pair.body_score < weights::kMinBodyScoreOfIndirectTarget;
+}
+
 bool Objections::is_linked_without_caller(const ScoredPair &pair) const {
   const Evidence &evidence = pair.evidence;
   switch (pair.names.level) {
   case NameLikeness::Same:
     return true;
   case NameLikeness::SameInstance: // It could be an overload, so the bodies must agree too.
+    // A template's overloads often do, and whatever code used the old one may have its own
+    // instance.
+    if (state_.names.form(pair.old_id).is_instance && !graphs_.policy.spans_all_files)
+      return false;
     return evidence.callees && (evidence.shape || evidence.checksum);
   case NameLikeness::Unrelated:
     return graphs_.policy.matches_by_body_alone &&
@@ -63,6 +130,8 @@ bool Objections::is_linked_without_caller(const ScoredPair &pair) const {
 std::optional<Objection> Objections::to_taking_live_record(const ScoredPair &pair) const {
   if (may_be_another_copy(pair))
     return Objection::MayBeAnotherCopy;
+  if (may_be_another_target(pair))
+    return Objection::MayBeAnotherTarget;
   if (!pair.evidence.position)
     return is_linked_without_caller(pair) ? std::nullopt : std::optional(Objection::NotLinked);
   // The caller may simply have switched to another library function.
@@ -77,15 +146,19 @@ std::optional<Objection> Objections::to(const ScoredPair &pair,
                                         const Neighbourhood &old_function) const {
   if (std::ranges::binary_search(graphs_.forbidden, ReviewedPair{pair.old_id, pair.new_id}))
     return Objection::Forbidden;
-  const NameForm &old_form = state_.names.form(pair.old_id);
-  const NameForm &new_form = state_.names.form(pair.new_id);
-  if (old_form.is_known() && new_form.is_known() && old_form.piece != new_form.piece)
+  if (state_.pairing.is_one_build())
+    return Objection::OneBuild;
+  if (graphs_.old_graph.namesakes[pair.old_id] == pair.new_id)
+    return std::nullopt;
+  if (are_different_pieces(pair, state_))
     return Objection::DifferentPieces;
   if (may_be_back_end_substitute(pair, old_function))
     return Objection::DeclaredAndCallersUnchanged;
   if (graphs_.new_graph.also_recorded[pair.new_id] && !pair.evidence.position &&
       pair.names.level == NameLikeness::Unrelated)
     return Objection::AlreadyRecorded;
+  if (may_be_another_instance(pair) || may_be_librarys_copy(pair, old_function))
+    return Objection::MayBeAnotherCopy;
   if (graphs_.old_graph.may_live_elsewhere[pair.old_id])
     return to_taking_live_record(pair);
   return std::nullopt;

@@ -27,6 +27,10 @@ enum class Objection : uint8_t {
   NotLinked,
   /// The new function has samples of its own, and only its body is like the old one's.
   AlreadyRecorded,
+  /// The call that links the two may be indirect, and little else does.
+  MayBeAnotherTarget,
+  /// The two sides are recordings of one build.
+  OneBuild,
 };
 
 class Objections {
@@ -39,6 +43,9 @@ public:
 private:
   bool may_be_back_end_substitute(const ScoredPair &pair, const Neighbourhood &old_function) const;
   bool may_be_another_copy(const ScoredPair &pair) const;
+  bool may_be_librarys_copy(const ScoredPair &pair, const Neighbourhood &old_function) const;
+  bool may_be_another_instance(const ScoredPair &pair) const;
+  bool may_be_another_target(const ScoredPair &pair) const;
   bool is_linked_without_caller(const ScoredPair &pair) const;
   std::optional<Objection> to_taking_live_record(const ScoredPair &pair) const;
 
@@ -46,6 +53,10 @@ private:
   const Graphs &graphs_;
   /// unit_hash_of() the names that both sides have.
   std::unordered_set<std::string_view> surviving_unit_hashes_;
+  /// The same of the static functions that seem to be a library's.
+  std::unordered_set<std::string_view> library_unit_hashes_;
+  /// crate_hashes_of() the new names.
+  std::unordered_set<std::string_view> new_crate_hashes_;
 };
 
 } // namespace sprof::matcher

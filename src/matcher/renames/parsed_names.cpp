@@ -19,7 +19,7 @@ ParsedNames::ParsedNames(const Graphs &graphs, const MatchOptions &options)
 
 template <class Id> void ParsedNames::update_form(Table<Id> &table, Id id) {
   if (Parsed *parsed = table[id].get()) {
-    parsed->form = form_of(parsed->tree, side_of(id), rules_);
+    parsed->form = form_of(parsed->tree, side_of(id), *rules_);
     base_names_[id] = parsed->form.base;
   }
 }
@@ -59,14 +59,17 @@ void ParsedNames::parse(std::span<const OldId> old_ids, std::span<const NewId> n
 bool ParsedNames::learn_rules(const Pairing &pairing) {
   for (; pairs_observed_ < pairing.all().size(); pairs_observed_++) {
     const Pair &pair = pairing[PairId{pairs_observed_}];
-    if (pair.renamed && olds_[pair.old_id] && news_[pair.new_id])
-      rules_.observe(olds_[pair.old_id]->tree, news_[pair.new_id]->tree);
+    if (pair.suggests_edit() && !graphs_.old_graph.namesakes[pair.old_id] && olds_[pair.old_id] &&
+        news_[pair.new_id])
+      rules_->observe(olds_[pair.old_id]->tree, news_[pair.new_id]->tree);
   }
-  if (!rules_.learn())
+  if (!rules_->learn())
     return false;
   update_forms(olds_);
   update_forms(news_);
   return true;
 }
+
+void ParsedNames::forget_rules() { rules_ = std::make_unique<NameRules>(words_); }
 
 } // namespace sprof::matcher

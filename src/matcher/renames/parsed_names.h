@@ -25,12 +25,13 @@ public:
   /// Learns from the renames that `pairing` has gained since the last call. Returns whether any
   /// form may have changed.
   bool learn_rules(const Pairing &pairing);
+  void forget_rules();
 
   /// The form of a name that is not parsed is not known, and is like no other.
   const NameForm &form(OldId id) const { return olds_[id] ? olds_[id]->form : unknown_; }
   const NameForm &form(NewId id) const { return news_[id] ? news_[id]->form : unknown_; }
   const BaseNames &base_names() const { return base_names_; }
-  const NameRules &rules() const { return rules_; }
+  const NameRules &rules() const { return *rules_; }
 
 private:
   struct Parsed {
@@ -46,7 +47,7 @@ private:
   const Graphs &graphs_;
   const MatchOptions &options_;
   Words words_;
-  NameRules rules_{words_};
+  std::unique_ptr<NameRules> rules_ = std::make_unique<NameRules>(words_);
   Table<OldId> olds_;
   Table<NewId> news_;
   BaseNames base_names_;

@@ -1,5 +1,6 @@
 #include "matcher/renames/score.h"
 
+#include "matcher/graph/body_fit.h"
 #include "matcher/weights.h"
 #include "support/containers/runs.h"
 
@@ -45,20 +46,47 @@ public:
         names.level != NameLikeness::Unrelated || names.base_letters > kReportedLetterShare;
     pair_.evidence.rule = names.level == NameLikeness::Same;
 
-    pair_.score = weigh_names(names) + sum_caller_evidence();
+    bool is_doubted = is_doubted_name();
+    pair_.score = (is_doubted ? weigh_doubted_name() : weigh_names(names)) + sum_caller_evidence();
     if (!old_body_.empty() && !new_body_.empty())
       pair_.score += sum_body_evidence();
     else if (old_body_.empty() && pair_.evidence.position)
       pair_.score += kOnlyCallTarget;
     if (names.level == NameLikeness::Same)
-      pair_.score = std::max(pair_.score, kSameNameFloor + names.decorations);
+      pair_.score =
+          std::max(pair_.score, is_doubted ? kMinScore : kSameNameFloor + names.decorations);
     return pair_;
   }
 
 private:
   float sum_caller_evidence() { return weigh_votes() + weigh_common_callers(); }
   /// The evidence that needs both functions to have a body.
-  float sum_body_evidence() { return weigh_callees() + weigh_shape() + weigh_heat(); }
+  float sum_body_evidence() {
+    float shape = weigh_shape();
+    pair_.body_score = weigh_callees() + (is_doubted_and_fits() ? kExactFit : shape);
+    return pair_.body_score + weigh_heat();
+  }
+
+  /// Whether the new name is the old one, or is but for its numbers, and that proves little.
+  bool is_doubted_name() const {
+    const DoubtedNames &doubted = state_.graphs.doubted;
+    return doubted.has(pair_.old_id) && (old_graph_.namesakes[pair_.old_id] == pair_.new_id ||
+                                         contains(doubted.family_of(pair_.old_id), pair_.new_id));
+  }
+
+  float weigh_doubted_name() {
+    pair_.evidence.name = true;
+    bool is_namesake = old_graph_.namesakes[pair_.old_id] == pair_.new_id;
+    bool is_same = is_namesake || pair_.names.level == NameLikeness::Same;
+    float decorations = is_namesake ? 1 : pair_.names.decorations;
+    return kDoubtedName + kKeptName * (float(is_same) + decorations);
+  }
+
+  bool is_doubted_and_fits() const {
+    return state_.graphs.doubted.has(pair_.old_id) &&
+           (is_doubted_name() || state_.graphs.doubted.family_of(pair_.old_id).empty()) &&
+           fit_in_place(pair_.old_id, pair_.new_id, state_.pairing) == BodyFit::Exact;
+  }
 
   float weigh_votes() {
     std::span<const SummedVote> votes = neighbours_.votes;
@@ -66,6 +94,7 @@ private:
     if (vote == votes.end() || vote->new_id != pair_.new_id)
       return 0;
     pair_.voting_calls = vote->count;
+    pair_.call_kind = vote->kind;
     pair_.evidence.position = true;
     return kPosition * vote->strength;
   }

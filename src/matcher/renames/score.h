@@ -24,6 +24,10 @@ struct ScoredPair {
   uint64_t voting_calls = 0;
   Evidence evidence = {};
   NameLikeness names = {};
+  /// The surest of the calls that voted for the pair.
+  std::optional<CallKind> call_kind = std::nullopt;
+  /// The part of `score` that comes from callees, checksums and shape.
+  float body_score = 0;
 };
 
 ScoredPair score_pair(const Neighbourhood &old_function, NewId candidate, const SearchState &state);

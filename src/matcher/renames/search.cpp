@@ -1,6 +1,10 @@
 #include "matcher/renames/search.h"
 
+#include "matcher/graph/body_fit.h"
+#include "matcher/locations/wrapper.h"
 #include "matcher/renames/candidates.h"
+#include "matcher/renames/leftovers.h"
+#include "matcher/renames/signs_of_change.h"
 #include "matcher/renames/splits.h"
 #include "matcher/weights.h"
 #include "support/for_each_index.h"
@@ -50,8 +54,11 @@ public:
       parse_names();
     for (PairId pair : pairing_.all().ids())
       to_align_.push_back(pair);
+    if (!graphs_.doubted.namesakes.empty())
+      pair_misfits_first();
     for (Threshold threshold : kThresholds)
       accept_all_at(threshold);
+    add_remaining_namesakes();
     for (int round = 0; round < kMaxSplitOrJoinRounds && add_splits_and_joins(); round++)
       accept_all_at(kThresholds.back());
   }
@@ -99,6 +106,14 @@ private:
     }
   }
 
+  /// `sort<$_0>` fits its namesake until it is known that `$_0` has become `$_1`. So the doubted
+  /// functions that do not fit are paired before any that may only seem to.
+  void pair_misfits_first() {
+    accepts_only_misfits_ = true;
+    accept_all_at(kMisfitThreshold);
+    accepts_only_misfits_ = false;
+  }
+
   template <class Id> bool has_callee_awaiting_rename(Id caller) const {
     return std::ranges::any_of(graphs_.graph_of(caller).callees[caller],
                                [&](Id callee) { return pairing_.awaits_rename(callee); });
@@ -123,7 +138,7 @@ private:
   std::vector<Vote> update_votes(PairId id) {
     const Pair &pair = pairing_[id];
     CallerVotes &caller = state_.votes[id];
-    if (caller.alignments >= allowed_alignments(pair))
+    if (pair.displaced || caller.alignments >= allowed_alignments(pair))
       return {};
     std::vector<Vote> former = std::exchange(caller.votes, {});
     if (!has_votes_to_give(pair))
@@ -135,7 +150,10 @@ private:
     Placement placement = stays_unchanged ? Placement() : locate(comparison);
     caller.alignments++;
     caller.edited = !placement.unchanged;
-    caller.votes = cast_votes(comparison, placement);
+    if (std::optional<WrappedBody> body = find_wrapped_body(comparison, placement))
+      caller.votes = cast_votes(compare_with_callee(comparison, body->function), body->placement);
+    else
+      caller.votes = cast_votes(comparison, placement);
     std::vector<Vote> changed;
     std::ranges::set_symmetric_difference(former, caller.votes, std::back_inserter(changed));
     return changed;
@@ -204,33 +222,49 @@ private:
       }
     }
 
-    size_t pairs_before = pairing_.all().size();
+    bool is_first_rename = pairing_.all().size() == initial_pairs_;
+    std::vector<const ScoredPair *> accepted;
     for (const TopTwo &top : of_old) {
       const ScoredPair &pair = *top.best;
       const TopTwo &rivals = of_new[pair.new_id];
       float lead = pair.score - std::max(top.second_score, rivals.second_score);
-      if (rivals.best == &pair &&
-          is_acceptable(pair, lead, threshold, pairs_before == initial_pairs_))
-        add(pair);
+      if (rivals.best == &pair && is_acceptable(pair, lead, threshold, is_first_rename) &&
+          (!accepts_only_misfits_ || misfits_its_namesake(pair.old_id, pairing_)))
+        accepted.push_back(&pair);
     }
-    return pairing_.all().size() != pairs_before;
+    for (const ScoredPair *pair : accepted)
+      add(*pair);
+    return !accepted.empty();
   }
 
   /// A new pair is evidence about its callers and callees, so those are looked at again.
   void add(const ScoredPair &pair) {
     auto first_added = static_cast<uint32_t>(pairing_.all().size());
-    state_.add({.old_id = pair.old_id,
-                .new_id = pair.new_id,
-                .renamed = true,
-                .evidence = pair.evidence,
-                .score = pair.score});
-    for (uint32_t added = first_added; added < pairing_.all().size(); added++)
+    state_.add(pairing_.pair_of(pair.old_id, pair.new_id, pair.evidence, pair.score));
+    revisit_pairs_from(first_added);
+  }
+
+  void revisit_pairs_from(uint32_t first) {
+    for (uint32_t added = first; added < pairing_.all().size(); added++) {
       to_align_.push_back(PairId{added});
-    for (OldId caller : graphs_.old_graph.callers[pair.old_id]) {
-      to_score_.push_back(caller);
-      std::ranges::copy(pairing_.pairs_of(caller), std::back_inserter(to_align_));
+      OldId id = pairing_[PairId{added}].old_id;
+      for (OldId caller : graphs_.old_graph.callers[id]) {
+        to_score_.push_back(caller);
+        std::ranges::copy(pairing_.pairs_of(caller), std::back_inserter(to_align_));
+      }
+      std::ranges::copy(graphs_.old_graph.callees[id], std::back_inserter(to_score_));
     }
-    std::ranges::copy(graphs_.old_graph.callees[pair.old_id], std::back_inserter(to_score_));
+  }
+
+  /// A doubted function that found no better pair keeps its name.
+  void add_remaining_namesakes() {
+    auto first_added = static_cast<uint32_t>(pairing_.all().size());
+    state_.pairing.add_remaining_namesakes();
+    if (pairing_.all().size() == first_added)
+      return;
+    state_.votes.resize(pairing_.all().size());
+    revisit_pairs_from(first_added);
+    accept_all_at(kThresholds.back());
   }
 
   bool add_splits_and_joins() {
@@ -250,6 +284,7 @@ private:
   Objections objections_;
   std::optional<Candidates> candidates_;
   size_t indexed_count_ = 0;
+  bool accepts_only_misfits_ = false;
   /// The pairs of each old function that nothing objects to.
   IdVector<OldId, std::vector<ScoredPair>> scored_;
   /// The pairs whose votes, and the old functions whose scores, may be out of date.
@@ -261,6 +296,12 @@ private:
 
 } // namespace
 
-void find_renames(SearchState &state) { Search(state).run(); }
+void find_renames(SearchState &state) {
+  Search(state).run();
+  bool is_one_build = state.graphs.policy.needs_signs_of_change ? !shows_change(state)
+                                                                : has_paired_only_leftovers(state);
+  if (is_one_build)
+    state.take_as_one_build();
+}
 
 } // namespace sprof::matcher

@@ -8,7 +8,7 @@
 // its candidates, and accepts the pairs that are each other's best by a lead. It accepts them all
 // at once, so the order of the functions does not matter. When a round accepts nothing, rules are
 // learnt from the names; when those do not help, the threshold is lowered. Splits and joins come
-// last.
+// last. Between two profiles, all this is taken back unless there are signs that the code changed.
 #pragma once
 
 #include "matcher/renames/search_state.h"

@@ -18,11 +18,18 @@ struct SearchState {
     votes.resize(pairing.all().size());
   }
 
+  /// Takes back all that the search has found.
+  void take_as_one_build() {
+    pairing.take_as_one_build();
+    names.forget_rules();
+    votes = decltype(votes)(pairing.all().size());
+  }
+
   BodyComparison compare_bodies(const Pair &pair) const {
     return BodyComparison::of(pair, pairing, names.base_names(), options.limits);
   }
   /// Whether the pair's function was renamed, or edited when it was last aligned.
-  bool has_changed(PairId id) const { return pairing[id].renamed || votes[id].edited; }
+  bool has_changed(PairId id) const { return pairing[id].suggests_edit() || votes[id].edited; }
 
   const Graphs &graphs;
   const MatchOptions &options;

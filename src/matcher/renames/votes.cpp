@@ -51,7 +51,15 @@ private:
     float strength = strength_at(from) * (changed == 1 ? 1 : weights::kAmbiguousVote);
     for (const OldCall *call : lost_)
       for (NewId callee : gained_)
-        votes_.push_back({call->callee, callee, strength, call->count});
+        votes_.push_back({call->callee, callee, strength, call->count,
+                          kind_of(*call, std::max(old_calls.size(), new_calls.size()))});
+  }
+
+  CallKind kind_of(const OldCall &call, size_t callees) const {
+    bool was_inlined = call.count > call.outlined;
+    if (comparison_.pairing.graphs().policy.calls_are_exact || was_inlined)
+      return CallKind::Direct;
+    return callees == 1 ? CallKind::Unknown : CallKind::Indirect;
   }
 
   void find_changed_callees(std::span<const OldCall> old_calls,

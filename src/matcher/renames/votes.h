@@ -11,6 +11,15 @@
 
 namespace sprof::matcher {
 
+/// What is known of a call that has another callee than it had. The first is the surest.
+enum class CallKind : uint8_t {
+  Direct,
+  /// Each of two profiles has one target for it, so it may be either.
+  Unknown,
+  /// A profile has several targets for it.
+  Indirect,
+};
+
 /// A call of `old_callee` that is not to be found at its new location.
 struct Vote {
   OldId old_callee;
@@ -21,6 +30,7 @@ struct Vote {
   float strength = 0;
   /// How often the old call ran.
   uint64_t count = 0;
+  CallKind kind = CallKind::Direct;
 
   friend auto operator<=>(const Vote &, const Vote &) = default;
 };

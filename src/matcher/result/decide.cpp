@@ -14,10 +14,11 @@ namespace {
 void place_locations(const SearchState &state, bool likely_edited, SuccessorDecision &successor) {
   BodyComparison comparison = state.compare_bodies(successor.pair);
   comparison.likely_edited |= likely_edited;
-  successor.placement = locate(comparison);
-  successor.freshness = freshness_of(comparison, successor.pair.new_id, successor.placement);
-  if (!successor.placement.unchanged)
+  successor.placement =
+      successor.pair.displaced ? Placement{.unchanged = false} : locate(comparison);
+  if (!successor.pair.displaced)
     successor.extractions = find_extractions(comparison, successor.placement);
+  successor.freshness = freshness_of(comparison, successor.pair.new_id, successor.placement);
   successor.redirects = find_redirects(comparison, successor.placement, successor.extractions);
 }
 

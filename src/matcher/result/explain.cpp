@@ -34,6 +34,10 @@ const char *objection_text(Objection objection) {
     return "the new function is only declared, and the old one may live elsewhere";
   case Objection::AlreadyRecorded:
     return "the new function has samples of its own, and neither a caller nor a name links the two";
+  case Objection::OneBuild:
+    return "nothing shows that the code has changed";
+  case Objection::MayBeAnotherTarget:
+    return "the two may be different targets of an indirect call";
   case Objection::NotLinked:
     break;
   }

@@ -21,6 +21,16 @@ double share_of_kept_callees(const Pair &pair, const Pairing &pairing) {
   return old_callees.empty() ? 1 : double(kept) / double(old_callees.size());
 }
 
+/// Another workload may have reached none of a function's callees, but finds the same lines there.
+bool has_same_lines(const Pair &pair, const Graphs &graphs) {
+  const std::vector<Line> &old_lines = graphs.old_graph.bodies[pair.old_id].lines;
+  const std::vector<Line> &new_lines = graphs.new_graph.bodies[pair.new_id].lines;
+  size_t common = count_common(old_lines, new_lines, &Line::location);
+  return common >= weights::kMinDistinctiveLines &&
+         weights::kMinSameBodyShare.is_reached(common,
+                                               std::max(old_lines.size(), new_lines.size()));
+}
+
 /// The search presumes one program, and so finds a few renames between any two. Their names differ.
 bool may_be_chance(const Pair &pair, const Graphs &graphs) {
   bool have_names = graphs.old_graph.names[pair.old_id].has_text() &&
@@ -39,7 +49,8 @@ std::optional<double> likeness_of(OldId id, const Pairing &pairing, bool doubts_
       const Pair &pair = pairing[pair_id];
       bool have_bodies =
           graphs.old_graph.has_body(version) && graphs.new_graph.has_body(pair.new_id);
-      if (pair.evidence.reviewed)
+      bool may_be_other_workload = graphs.policy.needs_signs_of_change && pairing.is_one_build();
+      if (pair.evidence.reviewed || (may_be_other_workload && has_same_lines(pair, graphs)))
         best = 1;
       else if (have_bodies && !(doubts_renames && may_be_chance(pair, graphs)))
         best = std::max(best.value_or(0), share_of_kept_callees(pair, pairing));

@@ -72,7 +72,7 @@ Fate fate_on_its_own(OldId id, const SearchState &state) {
   const Graphs &graphs = state.graphs;
   bool may_be_undescribed =
       (graphs.old_graph.may_live_elsewhere[id] || graphs.old_graph.in_library[id]) &&
-      !graphs.policy.spans_all_files;
+      (!graphs.policy.spans_all_files || state.pairing.is_one_build());
   return may_be_undescribed && !all_calls_are_gone(id, state) ? Fate::LivesElsewhere : Fate::Gone;
 }
 

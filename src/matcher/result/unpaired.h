@@ -1,8 +1,8 @@
 // Decides the fate of the old functions that the search did not pair.
 //
-// The back end splits `f.cold` off `f` and clones `f.part.0` from it, so such pieces are in no IR.
-// They share the fate of their parent: if `f` is now `g`, then `f.cold` is `g.cold`. Any other
-// function is gone, unless it may live in code that is not described.
+// Some pieces, such as `f.cold.1`, cannot join their parent as those of graph/derived_names.h do.
+// They share its fate: if `f` is now `g`, then `f.cold.1` is `g.cold.1`. Any other function is
+// gone, unless it may live in code that is not described.
 #pragma once
 
 #include "matcher/result/decisions.h"
