@@ -98,6 +98,18 @@ TEST_CASE("a library's instance of a template is not given to an overload", "[ma
   CHECK(require_ok(match(old, program)).renames.empty());
 }
 
+TEST_CASE("an instance that the linker folded with another stays that of a missing file", "[matcher]") {
+  auto calling = [](const std::string &caller, const std::string &callee) {
+    return caller + ":10:10\n 1: 10 " + callee + ":10\n" + callee + ":20:10\n 1: 10 mix:10\n 2: 10\n";
+  };
+  auto renames = [&](const std::string &caller) {
+    return renames_of(require_ok(match(parse(calling(caller, "_ZSt4seekIlEvv")),
+                                       program_of(calling(caller, "_ZSt4seekIiEvv")))));
+  };
+  CHECK(renames("_ZSt4findIiEvv").empty());
+  CHECK(renames("main") == Renames{"_ZSt4seekIlEvv _ZSt4seekIiEvv"});
+}
+
 TEST_CASE("a prebuilt crate's copy of a generic is not given to another crate", "[matcher]") {
   std::string of_library = "_RINvCs1a_4core4readhEB2_";
   std::string of_program = "_RINvCs1a_4core4readhECs2b_3app";

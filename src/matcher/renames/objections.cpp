@@ -3,6 +3,7 @@
 #include "matcher/weights.h"
 #include "names/name_list.h"
 #include "names/pass_suffixes.h"
+#include "names/toolchain_symbols.h"
 
 #include <algorithm>
 
@@ -78,6 +79,17 @@ bool Objections::may_be_librarys_copy(const ScoredPair &pair,
   std::string_view new_hash = unit_hash_of(graphs_.new_graph.names[pair.new_id].text());
   return !graphs_.policy.spans_all_files && !old_function.caller_changed && old_hash != new_hash &&
          library_unit_hashes_.contains(old_hash) && surviving_unit_hashes_.contains(new_hash);
+}
+
+// A linker that folds identical code makes a template call another instance than its own. A function
+// of the standard library whose name and body are unchanged cannot really have switched.
+bool Objections::may_be_folded_instance(const ScoredPair &pair,
+                                        const Neighbourhood &old_function) const {
+  return pair.names.level == NameLikeness::SamePath && pair.evidence.position &&
+         !old_function.caller_changed && !graphs_.doubted.has(pair.old_id) &&
+         std::ranges::all_of(old_function.callers_with_lost_call, [&](NewId caller) {
+           return is_standard_library_symbol(graphs_.new_graph.names[caller].text());
+         });
 }
 
 // Each Rust crate has its own instances of a generic, the prebuilt standard library too. If a
@@ -157,7 +169,8 @@ std::optional<Objection> Objections::to(const ScoredPair &pair,
   if (graphs_.new_graph.also_recorded[pair.new_id] && !pair.evidence.position &&
       pair.names.level == NameLikeness::Unrelated)
     return Objection::AlreadyRecorded;
-  if (may_be_another_instance(pair) || may_be_librarys_copy(pair, old_function))
+  if (may_be_another_instance(pair) || may_be_librarys_copy(pair, old_function) ||
+      may_be_folded_instance(pair, old_function))
     return Objection::MayBeAnotherCopy;
   if (graphs_.old_graph.may_live_elsewhere[pair.old_id])
     return to_taking_live_record(pair);

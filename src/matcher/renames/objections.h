@@ -44,6 +44,7 @@ private:
   bool may_be_back_end_substitute(const ScoredPair &pair, const Neighbourhood &old_function) const;
   bool may_be_another_copy(const ScoredPair &pair) const;
   bool may_be_librarys_copy(const ScoredPair &pair, const Neighbourhood &old_function) const;
+  bool may_be_folded_instance(const ScoredPair &pair, const Neighbourhood &old_function) const;
   bool may_be_another_instance(const ScoredPair &pair) const;
   bool may_be_another_target(const ScoredPair &pair) const;
   bool is_linked_without_caller(const ScoredPair &pair) const;
