@@ -2,6 +2,7 @@
 #include "match/bench.h"
 #include "sprof/transform.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <map>
@@ -37,6 +38,13 @@ constexpr std::array<Releases, 3> kRespelt = {{
     {"android/libsqlite-2023-12-01", "android/libsqlite-2025-03-14"},
     {"android/linker_arm64-2023-10-12", "android/linker_arm64-2025-03-14"},
 }};
+
+/// One in this many of the functions that both have is scrambled.
+constexpr unsigned kScrambledOneIn = 3;
+
+Reader open_profile(const std::filesystem::path &corpus, const char *name) {
+  return must(Reader::open(corpus / (std::string(name) + ".afdo")));
+}
 
 /// The sum of each function's line counts, in all its copies.
 std::map<std::string, double> samples_by_name(const Source &source) {
@@ -140,14 +148,12 @@ Accuracy grade(const Source &older, const Match &found, const Truth &truth) {
 }
 
 void report_accuracy(const std::filesystem::path &corpus) {
-  auto open = [&](const char *name) {
-    return must(Reader::open(corpus / (std::string(name) + ".afdo")));
-  };
+  auto open = [&](const char *name) { return open_profile(corpus, name); };
   std::puts("| Older | Newer, a third scrambled | Renames | Samples recovered | Right | Right, of "
             "those with a scrambled side |\n|---|---|--:|--:|--:|--:|");
   for (const Releases &releases : kScrambled) {
     Reader older = open(releases.older);
-    Scrambled newer = scramble(older, open(releases.newer), 3);
+    Scrambled newer = scramble(older, open(releases.newer), kScrambledOneIn);
     Accuracy accuracy =
         grade(older, must(match(older, must(describe_profile(newer.profile)))), newer.truth);
     std::printf("| %s | %s | %zu | %.1f%% | %.1f%% | %.1f%% |\n", releases.older, releases.newer,
@@ -158,6 +164,32 @@ void report_accuracy(const std::filesystem::path &corpus) {
             "|\n|---|---|--:|--:|--:|");
   for (const Releases &releases : kRespelt)
     report_respelt(open(releases.older), open(releases.newer), releases);
+}
+
+void report_other_renames(const std::filesystem::path &corpus) {
+  constexpr size_t kSampleSize = 40;
+  std::vector<std::string> rows;
+  for (const Releases &releases : kScrambled) {
+    Reader older = open_profile(corpus, releases.older);
+    Scrambled newer = scramble(older, open_profile(corpus, releases.newer), kScrambledOneIn);
+    std::set<std::string> scrambled;
+    for (const auto &[name, new_name] : newer.truth)
+      scrambled.insert({name, new_name});
+    Match found = must(match(older, must(describe_profile(newer.profile))));
+    for (const Rename &rename : found.renames) {
+      std::string old_name = found.old_name_of(rename).str();
+      std::string new_name = found.new_name_of(rename).str();
+      if (!scrambled.contains(old_name) && !scrambled.contains(new_name))
+        rows.push_back("| " + std::string(releases.older) + " | `" + demangle(old_name) + "` | `" +
+                       demangle(new_name) + "` |");
+    }
+  }
+  std::vector<std::string> sample;
+  std::ranges::sample(rows, std::back_inserter(sample), kSampleSize, std::mt19937_64(kSampleSize));
+  std::printf("\n| Older | %zu of %zu renames with no scrambled side: from | to |\n|---|---|---|\n",
+              sample.size(), rows.size());
+  for (const std::string &row : sample)
+    std::puts(row.c_str());
 }
 
 } // namespace sprof::bench

@@ -42,6 +42,9 @@ Accuracy grade(const Source &older, const Match &found, const Truth &truth);
 
 /// Each prints Markdown tables.
 void report_accuracy(const std::filesystem::path &corpus);
+/// A seeded sample of the renames between those profiles that have no scrambled side, to be
+/// labelled.
+void report_other_renames(const std::filesystem::path &corpus);
 void report_speed(uint32_t functions);
 void report_huge_function();
 

@@ -124,25 +124,11 @@ std::string demangle_rust_legacy(std::string_view symbol) {
   return text;
 }
 
-// In Rust's v0 scheme a crate is "Cs", a hash in base 62, "_", and the crate's name.
-template <class Visit> void for_each_crate(std::string_view symbol, Visit visit) {
-  constexpr std::string_view kOpening = "Cs";
-  constexpr size_t kMaxHashDigits = 11; // 64 bits in base 62.
-  for (size_t at = 0; (at = symbol.find(kOpening, at)) != kNowhere;) {
-    at += kOpening.size();
-    size_t hash_end = symbol.find('_', at);
-    if (hash_end == kNowhere || hash_end - at > kMaxHashDigits)
-      continue;
-    if (std::string_view crate = identifier_at(symbol, hash_end + 1); !crate.empty())
-      visit(crate, symbol.substr(at, hash_end - at));
-  }
-}
-
 void read_crates(std::string_view symbol, SymbolParts &parts) {
-  for_each_crate(symbol, [&](std::string_view name, std::string_view hash) {
+  for (auto [name, hash] : crates_of(symbol)) {
     std::string crate(name);
     parts.decorations.push_back({Decoration::Crate, crate + "[" + std::string(hash) + "]", crate});
-  });
+  }
 }
 
 // A class has up to three variants of each constructor and of its destructor, which the demangler
@@ -238,12 +224,22 @@ std::string_view unit_hash_of(std::string_view symbol) {
   return rust_hash_end(symbol) == kNowhere ? "" : identifier_at(symbol, kNestedName.size());
 }
 
-std::vector<std::string_view> crate_hashes_of(std::string_view symbol) {
-  std::vector<std::string_view> hashes;
-  if (symbol.starts_with(kRustV0Prefix))
-    for_each_crate(symbol,
-                   [&](std::string_view, std::string_view hash) { hashes.push_back(hash); });
-  return hashes;
+// In Rust's v0 scheme a crate is "Cs", a hash in base 62, "_", and the crate's name.
+std::vector<Crate> crates_of(std::string_view symbol) {
+  constexpr std::string_view kOpening = "Cs";
+  constexpr size_t kMaxHashDigits = 11; // 64 bits in base 62.
+  std::vector<Crate> crates;
+  if (!symbol.starts_with(kRustV0Prefix))
+    return crates;
+  for (size_t at = 0; (at = symbol.find(kOpening, at)) != kNowhere;) {
+    at += kOpening.size();
+    size_t hash_end = symbol.find('_', at);
+    if (hash_end == kNowhere || hash_end - at > kMaxHashDigits)
+      continue;
+    if (std::string_view name = identifier_at(symbol, hash_end + 1); !name.empty())
+      crates.push_back({name, symbol.substr(at, hash_end - at)});
+  }
+  return crates;
 }
 
 } // namespace sprof

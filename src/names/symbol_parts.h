@@ -76,7 +76,12 @@ std::optional<std::string> complete_variant_of(std::string_view symbol);
 /// other symbols.
 std::string_view unit_hash_of(std::string_view symbol);
 
-/// The hashes of the crates that a Rust v0 symbol names. Empty for other symbols.
-std::vector<std::string_view> crate_hashes_of(std::string_view symbol);
+struct Crate {
+  std::string_view name;
+  std::string_view hash;
+};
+
+/// The crates that a Rust v0 symbol names, as views of it. Empty for other symbols.
+std::vector<Crate> crates_of(std::string_view symbol);
 
 } // namespace sprof

@@ -98,9 +98,11 @@ TEST_CASE("a library's instance of a template is not given to an overload", "[ma
   CHECK(require_ok(match(old, program)).renames.empty());
 }
 
-TEST_CASE("an instance that the linker folded with another stays that of a missing file", "[matcher]") {
+TEST_CASE("an instance that the linker folded with another stays that of a missing file",
+          "[matcher]") {
   auto calling = [](const std::string &caller, const std::string &callee) {
-    return caller + ":10:10\n 1: 10 " + callee + ":10\n" + callee + ":20:10\n 1: 10 mix:10\n 2: 10\n";
+    return caller + ":10:10\n 1: 10 " + callee + ":10\n" + callee +
+           ":20:10\n 1: 10 mix:10\n 2: 10\n";
   };
   auto renames = [&](const std::string &caller) {
     return renames_of(require_ok(match(parse(calling(caller, "_ZSt4seekIlEvv")),
@@ -116,6 +118,18 @@ TEST_CASE("a prebuilt crate's copy of a generic is not given to another crate", 
   check_repair(old_profile(of_library), old_profile(of_program), old_profile(of_library));
   check_repair(old_profile("_RINvCs1a_4core4readhECs3c_3app"), old_profile(of_program),
                old_profile(of_program));
+}
+
+TEST_CASE("one crate does not take the copy of a generic that another may have", "[matcher]") {
+  Program crate = program_of(old_profile("_RINvCs1a_4core4readhECs2b_3lib"), Coverage::Part);
+  CHECK(require_ok(match(parse(old_profile("_RINvCs1a_4core4readhECs3c_3app")), crate))
+            .renames.empty());
+}
+
+TEST_CASE("tail calls that were folded into their conditions stay there", "[matcher]") {
+  std::string fresh = "f:5:2\n 2: 2 small:1\n 4: 1\n 5: 1 large:1\n 9: 1\n";
+  check_repair(fresh, "f:0:0\n 2: 0\n 3: 0 small:0\n 4: 0\n 5: 0\n 6: 0 large:0\n 9: 0\n 13: 0\n",
+               fresh);
 }
 
 TEST_CASE("what a repair left unpaired is not paired by the next", "[matcher]") {

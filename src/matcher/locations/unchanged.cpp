@@ -100,6 +100,21 @@ bool moves_runs(const Aligner &aligner, const Alignment &best) {
          kMinMovedShare.is_reached(moved, lines);
 }
 
+/// The back end can fold a tail call into the branch before it, which leaves the call on the line
+/// of the condition and no code on its own. Unlike an insertion, that does not shift the rest as
+/// one.
+bool may_have_folded_calls(const BodyComparison &comparison, const Aligner &aligner,
+                           const Alignment &best) {
+  if (aligner.count_shift_changes(best) <= 1 || !has_every_old_location(comparison))
+    return false;
+  auto is_in_place_or_folded = [&](ElementPair pair) {
+    int64_t shift = aligner.shift(pair);
+    return !aligner.share_callee(pair) || shift == 0 ||
+           (shift == 1 && !aligner.old_sequence.find(aligner.new_sequence[pair.new_index].offset));
+  };
+  return std::ranges::all_of(best.pairs, is_in_place_or_folded);
+}
+
 } // namespace
 
 bool have_ordered_lines(const BodyComparison &comparison) {
@@ -133,6 +148,8 @@ bool gains_too_little(const BodyComparison &comparison, const Aligner &aligner,
                         kMinMisfitShare.is_reached(misfits, lines);
     return gain <= kMinGainIfEdited && !much_is_gone;
   }
+  if (may_have_folded_calls(comparison, aligner, best))
+    return true;
   if (moves_calls(aligner, best, unmoved) || moves_runs(aligner, best))
     return gain <= kMinGainIfEdited;
   return gain <= kMinGain + kMinGainShare * unmoved.score;

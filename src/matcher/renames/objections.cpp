@@ -36,9 +36,12 @@ Objections::Objections(const SearchState &state) : state_(state), graphs_(state.
   for (OldId id : graphs_.old_graph.ids())
     if (graphs_.old_graph.in_library[id] && has_unique_suffix(graphs_.old_graph.names[id]))
       library_unit_hashes_.insert(unit_hash_of(graphs_.old_graph.names[id].text()));
-  for (Name name : graphs_.new_graph.names)
-    for (std::string_view hash : crate_hashes_of(name.text()))
-      new_crate_hashes_.insert(hash);
+  for (Name name : graphs_.new_graph.names) {
+    for (Crate crate : crates_of(name.text())) {
+      new_crate_names_.insert(crate.name);
+      new_crate_hashes_.insert(crate.hash);
+    }
+  }
 }
 
 // The back end swaps library calls, such as `puts` for `printf`, and resolves the aliases of a
@@ -81,8 +84,8 @@ bool Objections::may_be_librarys_copy(const ScoredPair &pair,
          library_unit_hashes_.contains(old_hash) && surviving_unit_hashes_.contains(new_hash);
 }
 
-// A linker that folds identical code makes a template call another instance than its own. A function
-// of the standard library whose name and body are unchanged cannot really have switched.
+// A linker that folds identical code makes a template call another instance than its own. A
+// function of the standard library whose name and body are unchanged cannot really have switched.
 bool Objections::may_be_folded_instance(const ScoredPair &pair,
                                         const Neighbourhood &old_function) const {
   return pair.names.level == NameLikeness::SamePath && pair.evidence.position &&
@@ -98,10 +101,13 @@ bool Objections::may_be_folded_instance(const ScoredPair &pair,
 bool Objections::may_be_another_instance(const ScoredPair &pair) const {
   if (pair.names.level < NameLikeness::SamePath || graphs_.doubted.has(pair.old_id))
     return false;
-  std::vector<std::string_view> hashes =
-      crate_hashes_of(graphs_.old_graph.names[pair.old_id].text());
-  auto survives = [&](std::string_view hash) { return new_crate_hashes_.contains(hash); };
-  if (hashes.empty() || !std::ranges::all_of(hashes, survives))
+  std::vector<Crate> crates = crates_of(graphs_.old_graph.names[pair.old_id].text());
+  auto may_survive = [&](Crate crate) {
+    bool may_be_undescribed =
+        graphs_.old_graph.may_live_elsewhere[pair.old_id] && !new_crate_names_.contains(crate.name);
+    return new_crate_hashes_.contains(crate.hash) || may_be_undescribed;
+  };
+  if (crates.empty() || !std::ranges::all_of(crates, may_survive))
     return false;
   if (state_.names.form(pair.old_id).original_hash == state_.names.form(pair.new_id).original_hash)
     return pair.names.decorations != 1;

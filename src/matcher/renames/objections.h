@@ -56,7 +56,8 @@ private:
   std::unordered_set<std::string_view> surviving_unit_hashes_;
   /// The same of the static functions that seem to be a library's.
   std::unordered_set<std::string_view> library_unit_hashes_;
-  /// crate_hashes_of() the new names.
+  /// Of the crates_of() the new names.
+  std::unordered_set<std::string_view> new_crate_names_;
   std::unordered_set<std::string_view> new_crate_hashes_;
 };
 
