@@ -32,7 +32,7 @@ PROFILE is a profile or a folder of them.
 
 NEW is .ll and .bc files, -flto objects, archives and folders of these; or newer profiles.
   -p BUILD_DIR              Get IR by running compile_commands.json; the build is not touched
-  --coverage whole|part     Whether NEW is all of the program (default: with -p or main in IR)
+  --coverage whole|part     Whether NEW is all of the program (default: if it defines main)
 
 Renames:
   --renames FILE            Write a line "old new" for each, with its evidence in a # line
