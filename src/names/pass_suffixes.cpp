@@ -13,7 +13,7 @@ struct PassSuffix {
   bool is_piece;
 };
 
-// LLVM's `.cold.N` is not here: its line offsets count from the top of the file.
+// `.cold` is not here: LLVM counts the line offsets of that piece from the top of the file.
 constexpr auto kPassSuffixes = std::to_array<PassSuffix>({
     {".llvm", true, false},        // ThinLTO made a static function global.
     {".lto_priv", true, false},    // GCC did.
@@ -25,8 +25,7 @@ constexpr auto kPassSuffixes = std::to_array<PassSuffix>({
     {".isra", true, false},
     {".cfi", false, false}, // A jump table has taken its name.
     {".localalias", false, false},
-    {".part", true, true}, // What partial inlining left.
-    {".cold", false, true},
+    {".part", true, true},    // What partial inlining left.
     {".resume", false, true}, // Of a coroutine.
     {".destroy", false, true},
     {".cleanup", false, true},

@@ -32,7 +32,7 @@ TEST_CASE("a promoted name is cut even if the IR has it too", "[matcher]") {
 }
 
 TEST_CASE("a piece joins its function, and entering it is not counted as a call", "[matcher]") {
-  std::string piece = "scan" + std::string(GENERATE(".part.0", ".cold", ".resume", ".part.1.cold"));
+  std::string piece = "scan" + std::string(GENERATE(".part.0", ".resume", ".part.1.isra.0"));
   CAPTURE(piece);
   check_repair("scan:300:100\n 1: 100 mix:100\n 2: 100 heat:100 " + piece + ":40\n" + piece +
                    ":40:40\n 4: 40\n",

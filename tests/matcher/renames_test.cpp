@@ -144,12 +144,12 @@ TEST_CASE("a rule learnt from sure matches reaches functions with no other evide
 
 TEST_CASE("suffixes stay with their owners", "[matcher]") {
   std::string old = std::string(kOld) + R"(
-bake.cold.1:5:0
+bake.cold:5:0
  9: 5
 main.cold.2:5:0
  1: 5
 )";
-  CHECK(renames(old, kRenamed) == Renames{"bake roast", "bake.cold.1 roast.cold.1"});
+  CHECK(renames(old, kRenamed) == Renames{"bake roast", "bake.cold roast.cold"});
   CHECK(renames(kOld,
                 R"(
 main:0:0

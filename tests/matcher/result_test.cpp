@@ -80,10 +80,10 @@ TEST_CASE("a program that cannot be matched is refused by name", "[matcher]") {
 }
 
 TEST_CASE("a piece is explained as it was decided", "[matcher]") {
-  std::string old = std::string(kOld) + "bake.cold.1:5:0\n 9: 5\nmain.cold.2:5:0\n 1: 5\n";
-  std::string followed = "'bake.cold.1' is now 'roast.cold.1', because it is a piece of 'bake'.\n";
-  CHECK(explanation(old, kRenamed, "bake.cold.1") == followed);
-  CHECK(explanation(old, kRenamed, "roast.cold.1") == followed);
+  std::string old = std::string(kOld) + "bake.cold:5:0\n 9: 5\nmain.cold.2:5:0\n 1: 5\n";
+  std::string followed = "'bake.cold' is now 'roast.cold', because it is a piece of 'bake'.\n";
+  CHECK(explanation(old, kRenamed, "bake.cold") == followed);
+  CHECK(explanation(old, kRenamed, "roast.cold") == followed);
   CHECK(contains(explanation(old, kRenamed, "main.cold.2"), "'main.cold.2' keeps its name"));
 }
 

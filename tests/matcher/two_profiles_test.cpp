@@ -78,8 +78,9 @@ TEST_CASE("twins that one indirect call reaches are not renamed", "[matcher]") {
                 calling("roast:90 fry:10") + "roast" + kBody)
             .empty());
   // Gzip::run() and Zstd::run(), and run<int>() and run<long>().
-  for (auto [one, other] : {std::pair<std::string, std::string>("_ZN4Gzip3runEv", "_ZN4Zstd3runEv"),
-                            {"_Z3runIiEvv", "_Z3runIlEvv"}})
+  for (const auto &[one, other] :
+       {std::pair<std::string, std::string>("_ZN4Gzip3runEv", "_ZN4Zstd3runEv"),
+        {"_Z3runIiEvv", "_Z3runIlEvv"}})
     CHECK(renames(calling(one + ":100") + one + kBody, calling(other + ":100") + other + kBody)
               .empty());
 }

@@ -231,7 +231,7 @@ TEST_CASE("what was not compared is counted as unchecked", "[matcher]") {
   Match found = require_ok(match(parse(R"(
 main:100:1
  1: 100 qsort:1
-main.cold.1:20:0
+main.cold:20:0
  9: 20
 qsort:3:1
  1: 3
