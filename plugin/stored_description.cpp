@@ -9,6 +9,11 @@
 //   count x { line, discriminator }                calls
 //   count x { from, to }                           edges
 //   count x { block }                              dead ends
+//
+// and, unless the function's CodeKind is Unknown:
+//
+//   code kind, 1 + prologue or 0
+//   operations of each place
 #include "stored_description.h"
 
 #include <llvm/IR/Metadata.h>
@@ -21,7 +26,7 @@
 namespace sprof::plugin {
 namespace {
 
-// The number changes with the layout, so that objects of another version are merely not understood.
+// The number changes if a field does, so that objects of another version are merely not understood.
 constexpr llvm::StringRef kMetadataName = "sprof.functions.1";
 constexpr unsigned kNameOperand = 0;
 constexpr unsigned kNumbersOperand = 1;
@@ -35,6 +40,10 @@ public:
     llvm::encodeULEB128(static_cast<uint64_t>(value), stream_);
   }
   template <class T> void count(const std::vector<T> &items) { number(items.size()); }
+  void optional(std::optional<uint32_t> value) { number(value ? uint64_t{*value} + 1 : 0); }
+  static bool has_operations(const ProgramFunction &function) {
+    return function.code != CodeKind::Unknown;
+  }
 
 private:
   llvm::raw_string_ostream stream_;
@@ -50,6 +59,11 @@ public:
   template <class T> void count(std::vector<T> &items) {
     items.resize(std::min<uint64_t>(bytes_.getULEB128(cursor_), bytes_.size() - cursor_.tell()));
   }
+  void optional(std::optional<uint32_t> &value) {
+    if (uint64_t stored = bytes_.getULEB128(cursor_); stored != 0)
+      value = static_cast<uint32_t>(stored - 1);
+  }
+  bool has_operations(const ProgramFunction &) const { return !bytes_.eof(cursor_); }
   /// Whether the bytes were all read, and were enough.
   bool finish() { return !llvm::errorToBool(cursor_.takeError()) && bytes_.eof(cursor_); }
 
@@ -83,6 +97,12 @@ template <class Coder, class Described> void code(Coder &coder, Described &funct
   coder.count(function.dead_ends);
   for (auto &block : function.dead_ends)
     coder.number(block);
+  if (!coder.has_operations(function))
+    return;
+  coder.number(function.code);
+  coder.optional(function.prologue);
+  for (auto &place : function.places)
+    coder.number(place.operations);
 }
 
 std::string_view text_at(const llvm::MDNode &node, unsigned index) {

@@ -58,6 +58,7 @@ struct Evidence {
   bool shape = false;    ///< The bodies have code at the same locations.
   bool name = false;     ///< The names are alike.
   bool rule = false;     ///< Learnt rules turn the old name into the new.
+  bool content = false;  ///< The descriptions of the two show mostly the same code.
 
   /// The names of the members that are set, in the order above. Reports print these.
   std::vector<std::string_view> words() const {
@@ -68,7 +69,8 @@ struct Evidence {
                                 {checksum, "checksum"},
                                 {shape, "shape"},
                                 {name, "name"},
-                                {rule, "rule"}})
+                                {rule, "rule"},
+                                {content, "content"}})
       if (is_set)
         set.emplace_back(word);
     return set;
@@ -122,6 +124,13 @@ struct HelperMoves {
   std::vector<Move> moves = {};
 };
 
+/// The parts, from 0 to 1, that one successor of a split function gets at a location of its record.
+struct LocationShare {
+  Location location; ///< In the old profile.
+  double of_count = 1;
+  double of_calls = 1;
+};
+
 /// Where the samples of one old function go, in its own record and in every inlined copy.
 struct LocationMap {
   NameId old_name = {};
@@ -130,7 +139,7 @@ struct LocationMap {
   /// is.
   uint64_t checksum = 0;
   /// Sorted. Lists every location that has a place in the new body, even the same one, by its base
-  /// discriminator. Line offsets that have wrapped around are not listed, and stay.
+  /// discriminator. A line offset that has wrapped around stays unless it is listed.
   std::vector<Move> moves = {};
   /// Sorted by location.
   std::vector<CallRedirect> redirects = {};
@@ -139,6 +148,43 @@ struct LocationMap {
   /// A function with several versions has a map for each. This one is for the nodes that have this
   /// checksum or, if it is 0, for all the others.
   uint64_t old_checksum = 0;
+  /// Sorted. In a split, the locations whose code or calls not all the successors have. The others
+  /// are divided by Rename::share.
+  std::vector<LocationShare> shares = {};
+  /// The old function was a helper whose code is now part of `new_name`, its only caller.
+  bool joins_caller = false;
+};
+
+/// A function that runs less often than it did, because calls of it are gone and none took their
+/// place. Copies that are inlined at the calls that remain keep their counts.
+struct Cooling {
+  NameId old_name = {};
+  /// The shares, from 0 to 1, that its own record keeps, and each copy whose call is gone.
+  double record_share = 1;
+  double outlined_share = 1;
+};
+
+/// A new function whose entry count follows from the counts of its callers. It gets a record.
+struct EntryCount {
+  NameId new_name = {};
+  uint64_t checksum = 0;
+  uint64_t count = 0;
+  /// Those that run once for each entry. The compiler infers the rest.
+  std::vector<Location> locations = {};
+  /// As for Profile::set_description(), or empty.
+  std::string description = {};
+};
+
+/// The description of today's code that one version of an old function gets, because its counts fit
+/// that code once the match is applied.
+struct NewDescription {
+  NameId old_name = {};
+  /// Of the version's nodes, or 0 for those that have none. In a probe-based profile it is unused.
+  uint64_t old_checksum = 0;
+  NameId new_name = {};
+  /// With `bytes`, as for Profile::set_description().
+  uint64_t checksum = 0;
+  std::string bytes = {};
 };
 
 /// Every line count of the records that were matched, each counted once.
@@ -163,11 +209,14 @@ struct SPROF_EXPORT SampleAccount {
 
 /// Unplaced samples of one function.
 struct Loss {
-  /// The last two leave the function as it is, since nothing says where its samples belong.
+  /// FitsNoBody, MisplacedCalls and Unaligned leave the function as it is, since nothing says where
+  /// its samples belong.
   enum class Cause : uint8_t {
     Gone,           ///< The function or some of its locations.
     FitsNoBody,     ///< The program has several bodies of its name, and it is none of them.
     MisplacedCalls, ///< It has calls where the code has none, as a sum of two builds does.
+    Unaligned,      ///< It was edited, and no alignment gives counts that fit its edges.
+    CallsGone,      ///< Some of its calls, so it was cooled down.
   };
 
   NameId old_name = {};
@@ -204,6 +253,11 @@ struct SPROF_EXPORT Match {
   /// match() only: next to nothing of the profile belongs to the program. Applying such a match
   /// damages the few functions that the two share by chance, such as `main`.
   bool is_other_program = false;
+  /// match() only: for the functions with samples, if the program's code is of a known CodeKind.
+  std::vector<NewDescription> descriptions;
+  /// match() only, and only against code. Both are in the order of their names.
+  std::vector<Cooling> coolings;
+  std::vector<EntryCount> entry_counts;
 
   /// The two names of one of `renames`, taken from the right table.
   Name old_name_of(const Rename &rename) const { return names[rename.old_name]; }
@@ -240,7 +294,8 @@ SPROF_EXPORT Result<UnknownNames> find_unknown_names(const RenameList &reviewed,
 /// `profile` with the renames and location maps of `found` applied to records, inlinees, call
 /// targets, contexts and the symbol list. What `found` does not mention is copied. Where this
 /// brings together counts with different checksums, they stay apart as versions. A profile from
-/// Reader::extract() passes on the summary of the whole.
+/// Reader::extract() passes on the summary of the whole. A function gets its new description, or
+/// else keeps the one that it had as long as its locations stay.
 SPROF_EXPORT Result<Profile> apply_match(const Source &profile, const Match &found,
                                          unsigned threads = 1);
 

@@ -22,6 +22,9 @@ inline constexpr uint32_t kNoBlock = std::numeric_limits<uint32_t>::max();
 struct Place {
   Location location;
   uint32_t block = kNoBlock;
+  /// What the code here does: the sum of a hash of each instruction, without names or addresses. It
+  /// is 0 if there are only jumps, or if the function's CodeKind is Unknown.
+  uint32_t operations = 0;
 
   friend auto operator<=>(const Place &, const Place &) = default;
 };
@@ -41,6 +44,15 @@ struct Edge {
   uint32_t to = 0;
 
   friend auto operator<=>(const Edge &, const Edge &) = default;
+};
+
+/// What Place::operations are hashes of. They compare only within one kind. Profiles store these
+/// numbers.
+enum class CodeKind : uint8_t {
+  /// Nothing was hashed, so a profile gains no description from the function.
+  Unknown = 0,
+  LlvmIr = 1,
+  MachineCode = 2,
 };
 
 /// One function as the front end wrote it. Code that was inlined into it is described under the
@@ -63,6 +75,9 @@ struct ProgramFunction {
   std::vector<uint32_t> dead_ends = {};
   /// Counts, if the description comes from a profile. Their locations need no Place.
   std::vector<Line> counts = {};
+  CodeKind code = CodeKind::Unknown;
+  /// The line offset of a Place that has no instruction, only the prologue that the back end adds.
+  std::optional<uint32_t> prologue = {};
 };
 
 /// A second symbol for a function, such as a constructor's `C1` beside its `C2`.

@@ -13,12 +13,12 @@ constexpr int kEstimatePasses = 3;
 } // namespace
 
 Flow::Flow(const ControlFlowGraph &graph)
-    : blocks_(graph.block_count), predecessors_(graph.block_count + 1) {
+    : blocks_(graph.block_count), successors_(graph.block_count + 1),
+      predecessors_(graph.block_count + 1) {
   // One more block follows every return, so that post-dominators have a single root.
   const Block exit = graph.block_count;
-  Adjacency successors(graph.block_count + 1);
   auto connect = [&](Block from, Block to) {
-    successors[from].push_back(to);
+    successors_[from].push_back(to);
     predecessors_[to].push_back(from);
   };
   for (auto [from, to] : graph.edges)
@@ -28,17 +28,16 @@ Flow::Flow(const ControlFlowGraph &graph)
     if (block < graph.block_count)
       is_dead_end[block] = true;
   for (Block block = 0; block < graph.block_count; block++) {
-    std::ranges::sort(successors[block]);
-    if (successors[block].empty() && !is_dead_end[block])
+    std::ranges::sort(successors_[block]);
+    if (successors_[block].empty() && !is_dead_end[block])
       connect(block, exit);
   }
 
-  Dominators dominators(successors, predecessors_, kEntry);
-  Dominators post_dominators(predecessors_, successors, exit);
+  Dominators dominators(successors_, predecessors_, kEntry);
+  Dominators post_dominators(predecessors_, successors_, exit);
   bool function_returns = post_dominators.is_reachable(kEntry);
   for (Block block = 0; block < graph.block_count; block++) {
     blocks_[block].representative = block;
-    blocks_[block].successor_count = static_cast<uint32_t>(successors[block].size());
     blocks_[block].never_returns = function_returns && !post_dominators.is_reachable(block);
   }
   order_ = dominators.order();
@@ -49,6 +48,7 @@ Flow::Flow(const ControlFlowGraph &graph)
 void Flow::relate_blocks(const Dominators &dominators, const Dominators &post_dominators) {
   std::vector<std::optional<Block>> loop = find_loops(predecessors_, dominators);
   auto is_header = [&](Block block) { return loop[block] == block; };
+  has_loops_ = std::ranges::any_of(order_, is_header);
   for (Block block : order_) {
     if (block == kEntry)
       continue;
@@ -103,19 +103,52 @@ std::vector<CountRange> Flow::ranges(const KnownCounts &known) const {
   return ranges;
 }
 
+double Flow::estimate_block(Block block, const KnownCounts &known,
+                            const std::vector<double> &estimate) const {
+  double sum = 0;
+  for (Block from : predecessors_[block])
+    sum += estimate[from] / double(successors_[from].size());
+  return known[block].value_or(sum);
+}
+
+std::vector<double> Flow::estimates(const KnownCounts &known) const {
+  std::vector<double> estimate(block_count());
+  for (int pass = 0; pass < kEstimatePasses; pass++)
+    for (Block block : order_)
+      estimate[block] = estimate_block(block, known, estimate);
+  return estimate;
+}
+
+Imbalance Flow::imbalance(const KnownCounts &known) const {
+  Imbalance sum;
+  // `onward` leads from a block to its neighbours on one side, and `back` from those to it.
+  auto check_side = [&](Block block, double count, const Adjacency &onward, const Adjacency &back) {
+    double most = 0;
+    double least = 0;
+    bool all_are_known = true;
+    for (Block next : onward[block]) {
+      if (next == block_count())
+        return;
+      all_are_known &= known[next].has_value();
+      most += known[next].value_or(0);
+      least += back[next].size() == 1 ? known[next].value_or(0) : 0;
+    }
+    if (!onward[block].empty())
+      (all_are_known ? sum.contradicted : sum.unexplained) += std::max(0.0, count - most);
+    sum.contradicted += std::max(0.0, least - count);
+  };
+  for (Block block : order_) {
+    if (std::optional<double> count = known[block]) {
+      check_side(block, *count, successors_, predecessors_);
+      check_side(block, *count, predecessors_, successors_);
+    }
+  }
+  return sum;
+}
+
 std::vector<double> Flow::credible_limits(KnownCounts known, const std::vector<bool> &trusted,
                                           double max_excess, double noise) const {
-  // A block with no count is taken to get an even share of each predecessor's.
-  std::vector<double> estimate(block_count());
-  auto estimate_block = [&](Block block) {
-    double sum = 0;
-    for (Block from : predecessors_[block])
-      sum += estimate[from] / blocks_[from].successor_count;
-    estimate[block] = known[block].value_or(sum);
-  };
-  for (int pass = 0; pass < kEstimatePasses; pass++)
-    std::ranges::for_each(order_, estimate_block);
-
+  std::vector<double> estimate = estimates(known);
   std::vector<double> limits(block_count(), std::numeric_limits<double>::infinity());
   std::vector<double> peak(block_count()); // The highest count among a block and its dominators.
   for (Block block : order_) {
@@ -127,7 +160,7 @@ std::vector<double> Flow::credible_limits(KnownCounts known, const std::vector<b
       limits[block] = max_excess * (std::max(inflow, peak_above) + noise);
       if (known[block] > limits[block])
         known[block].reset();
-      estimate_block(block);
+      estimate[block] = estimate_block(block, known, estimate);
     }
     peak[block] = std::max(peak_above, estimate[block]);
   }

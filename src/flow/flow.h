@@ -39,18 +39,32 @@ struct CountRange {
 /// A count for each block, where one is known.
 using KnownCounts = std::vector<std::optional<double>>;
 
+/// Sums of the amounts by which counts break the rule that what enters a block also leaves it.
+struct Imbalance {
+  /// Whatever the counts are that are not known.
+  double contradicted = 0;
+  /// Unless blocks without a known count make up for it.
+  double unexplained = 0;
+};
+
 class Flow {
 public:
   /// Takes quadratic time on contrived graphs, so the caller bounds their size.
   explicit Flow(const ControlFlowGraph &graph);
 
   uint32_t block_count() const { return static_cast<uint32_t>(blocks_.size()); }
+  bool has_loops() const { return has_loops_; }
   /// Blocks that always run equally often form a class, and the first of them stands for it.
   Block representative(Block block) const { return blocks_[block].representative; }
 
   /// The range that each block's count must lie in. `known` is read by class: the highest count of
   /// any member is that of all.
   std::vector<CountRange> ranges(const KnownCounts &known) const;
+
+  /// A block with no known count is taken to get an even share of each predecessor's.
+  std::vector<double> estimates(const KnownCounts &known) const;
+
+  Imbalance imbalance(const KnownCounts &known) const;
 
   /// The highest count that can be believed of each block: `max_excess` times what could flow into
   /// it or, if higher, its hottest dominator's count, with `noise` added to that. The entry and the
@@ -62,7 +76,6 @@ private:
   struct BlockFacts {
     Block representative = 0;
     Block immediate_dominator = 0;
-    uint32_t successor_count = 0;
     /// A dominator in the same loop, which therefore runs at least as often.
     std::optional<Block> upper_bound_block;
     /// Of a loop's header: a block that always leads into the loop, and so runs no more often.
@@ -73,7 +86,13 @@ private:
 
   void relate_blocks(const Dominators &dominators, const Dominators &post_dominators);
 
+  double estimate_block(Block block, const KnownCounts &known,
+                        const std::vector<double> &estimate) const;
+
   std::vector<BlockFacts> blocks_;
+  bool has_loops_ = false;
+  /// Both have one more block, which follows every return.
+  Adjacency successors_;
   Adjacency predecessors_;
   /// The reachable blocks, each after its dominators.
   std::vector<Block> order_;

@@ -2,6 +2,7 @@
 // innermost gives a place in the inlined function, and each of the others a call in its caller.
 #include "ir/describe.h"
 
+#include "ir/operation_hash.h"
 #include "sprof/ir.h"
 #include "support/containers/runs.h"
 
@@ -41,6 +42,13 @@ SuffixPolicy policy_of(const llvm::Function &function) {
       .Default(SuffixPolicy::All);
 }
 
+/// Leaves one place for each location and block.
+void sum_operations(std::vector<Place> &places) {
+  places.resize(sort_and_sum(
+      std::span(places), [](const Place &place) { return std::pair(place.location, place.block); },
+      [](Place &into, const Place &from) { into.operations += from.operations; }));
+}
+
 class Describer {
 public:
   Describer(const llvm::Module &module, const ModuleState &state)
@@ -66,7 +74,7 @@ public:
         inlined_function(name);
 
     for (ProgramFunction &function : functions_) {
-      sort_unique(function.places);
+      sum_operations(function.places);
       sort_unique(function.calls);
       sort_unique(function.edges);
       program_.functions.push_back(std::move(function));
@@ -98,8 +106,8 @@ private:
 
   ProgramFunction &add_function(NameId name, StringRef debug_name) {
     described_.insert(debug_name);
-    return functions_.emplace_back(
-        ProgramFunction{.name = name, .checksum = checksums_.lookup(debug_name)});
+    return functions_.emplace_back(ProgramFunction{
+        .name = name, .checksum = checksums_.lookup(debug_name), .code = CodeKind::LlvmIr});
   }
 
   // One description serves all the inlined copies of a function.
@@ -200,9 +208,15 @@ private:
     const DILocation *frame = instruction.getDebugLoc();
     add_inlined_calls(outer, frame, block);
     std::optional<Location> location = location_of(instruction);
-    if (!location)
+    if (!location) {
+      // A probe stands for all the code of its block.
+      if (state_.has_probes)
+        unplaced_operations_ += hash_operation(instruction);
       return;
+    }
     ProgramFunction &owner = add_place(outer, frame, *location, block);
+    if (&owner == &outer)
+      outer.places.back().operations = hash_operation(instruction);
     const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     bool calls_function =
         call && !call->isInlineAsm() && call->getIntrinsicID() == llvm::Intrinsic::not_intrinsic;
@@ -219,21 +233,33 @@ private:
     llvm::DenseMap<const llvm::BasicBlock *, uint32_t> numbers;
     for (const llvm::BasicBlock &block : function)
       numbers.try_emplace(&block, numbers.size());
-    // The prologue, which the back end adds, is at the opening brace.
-    const llvm::DISubprogram &subprogram = *function.getSubprogram();
-    if (!state_.has_probes && subprogram.getScopeLine() >= subprogram.getLine())
-      described.places.push_back({{subprogram.getScopeLine() - subprogram.getLine()}, 0});
     inlined_sites_.clear();
     for (const llvm::BasicBlock &block : function) {
       uint32_t number = numbers.lookup(&block);
+      unplaced_operations_ = 0;
       for (const llvm::Instruction &instruction : block)
         add_instruction(described, instruction, number);
+      if (!described.places.empty() && described.places.back().block == number)
+        described.places.back().operations += unplaced_operations_;
       if (llvm::isa<llvm::UnreachableInst, llvm::ResumeInst>(block.getTerminator()))
         described.dead_ends.push_back(number);
       for (const llvm::BasicBlock *successor : llvm::successors(&block))
         if (!successor->isEHPad())
           described.edges.push_back({number, numbers.lookup(successor)});
     }
+    if (!state_.has_probes)
+      add_prologue(*function.getSubprogram(), described);
+  }
+
+  // The prologue, which the back end adds, is at the opening brace.
+  static void add_prologue(const llvm::DISubprogram &subprogram, ProgramFunction &function) {
+    if (subprogram.getScopeLine() < subprogram.getLine())
+      return;
+    uint32_t line = subprogram.getScopeLine() - subprogram.getLine();
+    if (std::ranges::none_of(function.places,
+                             [&](const Place &place) { return place.location.line == line; }))
+      function.prologue = line;
+    function.places.push_back({{line}, 0});
   }
 
   const llvm::Module &module_;
@@ -247,6 +273,8 @@ private:
   llvm::DenseMap<StringRef, ProgramFunction *> inlined_;
 
   llvm::DenseMap<const llvm::GlobalValue *, NameId> callees_;
+  /// Of the instructions in the current block that have no probe of their own.
+  uint32_t unplaced_operations_ = 0;
   /// The inlined calls of the current definition that have been added, with their callees.
   llvm::DenseSet<std::pair<const DILocation *, const llvm::DISubprogram *>> inlined_sites_;
 };

@@ -12,7 +12,9 @@ namespace sprof {
 Result<Match> match(const Source &profile, const Program &program, const MatchOptions &options) {
   using namespace matcher;
   SPROF_CHECK(validate(program));
-  SPROF_TRY(Graphs graphs, make_graphs(profile, program, program.coverage, options));
+  SPROF_TRY(Graphs graphs,
+            make_graphs(profile, program, {.coverage = program.coverage, .describes_program = true},
+                        options));
   SearchState state(graphs, options);
   find_renames(state);
   IdVector<OldId, bool> all(graphs.old_graph.size(), true);

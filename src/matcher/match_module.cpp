@@ -38,10 +38,11 @@ public:
     SPROF_TRY(Profile more, reader_.extract(records));
     indexes_.insert(indexes_.end(), records.begin(), records.end());
     if (profile_) {
-      SPROF_CHECK(for_each_version(more, 1, [&](Function version, FunctionIndex, unsigned) {
-        profile_->add(version, more.names());
-        return Result<void>();
-      }));
+      SPROF_CHECK(
+          for_each_version(more, 1, [&](Function version, FunctionIndex, unsigned) -> Result<void> {
+            SPROF_CHECK(profile_->add_from(more, version));
+            return {};
+          }));
     } else {
       profile_ = std::move(more);
       profile_->traits().unique_suffixes = reader_.keeps_unique_suffix();
@@ -123,7 +124,7 @@ public:
   Result<Match> run() {
     SPROF_CHECK(load_first_records());
     for (int round = 0;; round++) {
-      SPROF_TRY(Graphs graphs, make_graphs(loaded_.profile(), module_, Coverage::Part, options_));
+      SPROF_TRY(Graphs graphs, make_graphs(loaded_.profile(), module_, {}, options_));
       SPROF_CHECK(exclude_known_names(graphs));
       SPROF_TRY(auto unloaded, exclude_unloaded(graphs));
       bool may_load = options_.load_candidates && round < weights::kMaxLoadingRounds;

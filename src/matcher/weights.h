@@ -33,8 +33,7 @@ struct Fraction {
 /// they call, the program is a part of the profiled one, whatever it claims.
 inline constexpr double kMaxUndescribedShare = 0.05;
 
-// ---- Whether a body fits in place (graph/body_fit.cpp, locations/wrapper.cpp)
-// --------------------
+// ---- Whether a body fits in place (graph/body_fit.cpp, locations/wrapper.cpp) ------------------
 
 /// Share of a new body's locations that an old body must fill to count as the same. A profile lacks
 /// code that never ran, but a few short lines are a part of any body.
@@ -206,6 +205,17 @@ inline constexpr float kMaxShape = 4;
 inline constexpr float kExactFit = kMaxChecksum;
 /// Share of line offsets in common from which they count as evidence in reports and objections.
 inline constexpr float kReportedShapeShare = 0.75F;
+/// Points, in place of those if they are fewer, for each doubling of the size of described code
+/// that does the same...
+inline constexpr float kContent = 1.5F;
+/// ...less these, because many small functions do the same...
+inline constexpr float kChanceContent = 0.5F;
+/// ...and at most these, which are enough for a rename on their own.
+inline constexpr float kMaxContent = 7;
+/// Share of the blocks that must be unedited for that.
+inline constexpr float kMinContentShare = 0.6F;
+/// Blocks. Among fewer, that share can agree by chance, and so all must.
+inline constexpr size_t kMinBlocksOfEditedContent = 6;
 /// Points taken off for each doubling by which the sizes differ more than is allowed below.
 inline constexpr float kSizeMisfit = 1;
 /// Locations added to both sizes, so that one line more in a tiny function is no doubling.
@@ -352,6 +362,55 @@ struct ExtractionThreshold {
 /// Plain lines fit anywhere, so they need a longer run than lines with a call in common.
 inline constexpr ExtractionThreshold kExtractionWithoutCall = {3, 0.5F};
 inline constexpr ExtractionThreshold kExtractionWithCall = {2, 0.25F};
+
+// ---- Aligning probes by control flow (locations/flow_fit.cpp, locations/by_flow.cpp)
+// -------------
+
+/// Calls for each probe. With more, the calls are better anchors than the counts.
+inline constexpr Fraction kFewCalls = {1, 10};
+/// Probes. An edit seldom leaves a farther neighbour at the distance that it had.
+inline constexpr int64_t kMaxNeighbourDistance = 8;
+/// Edges. A block with more is a dispatcher, and most of its neighbours are far away.
+inline constexpr size_t kMaxCheckedEdges = 12;
+/// Factor by which a count may exceed what flows in or out before it costs a fit of 1 a doubling...
+inline constexpr float kFreeFlowExcess = 1.3F;
+/// ...up to this fit.
+inline constexpr float kMaxFlowMisfit = 2;
+/// Share by which two sums may differ, besides their sampling error, and still be equal.
+inline constexpr float kFlowTolerance = 0.05F;
+/// Fit of a count that equals a neighbour's, and of one that is the sum of several, which is rarer.
+inline constexpr float kEqualFlowFit = 0.7F;
+inline constexpr float kSummedFlowFit = 2;
+/// Share of a function's counts by which an alignment by flow must fit its edges better.
+inline constexpr double kMinFlowGain = 0.05;
+/// Share of the counts. If the best alignment contradicts the edges by more, it is not used...
+inline constexpr double kMaxContradictedShare = 0.5;
+/// ...in a function with this many probes. In a smaller one, a single count can be that share.
+inline constexpr size_t kMinDistrustedProbes = 64;
+
+// ---- Pairing described blocks (locations/blocks.cpp, locations/moved_code.cpp) ------------------
+
+/// Edges that a block's widest signature reaches across.
+inline constexpr size_t kSignatureRadius = 4;
+/// Neighbours on one side from which a block is a dispatcher, whose signature leaves them out.
+inline constexpr size_t kDispatcherEdges = 6;
+/// Blocks. Among more, a block's own 8 bits are often unique on both sides by chance.
+inline constexpr size_t kMaxBlocksForBareHash = 30;
+/// Share of the old blocks that must be unedited before others are paired by their place alone.
+inline constexpr Fraction kMinUneditedShare = {3, 5};
+/// Fit of two lines that their blocks have paired. It outweighs any shift.
+inline constexpr float kPinnedFit = 6;
+/// Blocks, and share of a helper's blocks, that must be unedited and adjoin another such block for
+/// code to count as moved into or out of it.
+inline constexpr size_t kMinMovedBlocks = 2;
+inline constexpr Fraction kMinMovedBlockShare = {1, 3};
+
+// ---- Following the call graph (result/follow_calls.cpp) -----------------------------------------
+
+/// Share of a function's lost calls. If new calls replace more, the rest is an estimate's error.
+inline constexpr double kMaxReplacedShare = 0.8;
+/// Calls. A smaller entry count is mostly sampling noise, and would mark the function as cold.
+inline constexpr double kMinEntryCount = 10;
 
 // ---- Bounds on work, besides those of MatchLimits. Ordinary code stays below them ---------------
 

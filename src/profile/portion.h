@@ -19,6 +19,15 @@ struct Portion {
   /// Both ends are rounded, and not the difference, so adjoining portions agree where they meet.
   uint64_t of(uint64_t count) const { return part_below(to, count) - part_below(from, count); }
 
+  /// The first `share` of this stretch.
+  Portion first(double share) const {
+    return share >= 1 ? *this : Portion{from, from + (to - from) * share};
+  }
+  /// What first() leaves.
+  Portion after(double share) const { return {first(share).to, to}; }
+  double size() const { return to - from; }
+  bool empty() const { return to <= from; }
+
 private:
   static uint64_t part_below(double share, uint64_t count) {
     if (share <= 0)

@@ -7,8 +7,8 @@
 //     f:5:5
 //      1: 5
 //
-// Probes mean something only under their checksum, so copies with different checksums give a body
-// each: the versions of the function.
+// Probes, and lines that are described, mean something only under their checksum. So copies with
+// different checksums give a body each: the versions of the function.
 #pragma once
 
 #include "profile/head_estimate.h"
@@ -28,7 +28,8 @@ template <class Id> struct UnitedCopies {
   using SampledBody = Body<SampledCall<Id>>;
 
   /// By name id. Of a function with several versions it is the main one, which has the most
-  /// samples, and to which the copies without a checksum are added.
+  /// samples. Probes without a checksum are added to it. Lines without one are a version of their
+  /// own, since nothing says which code they were recorded from.
   std::vector<SampledBody> bodies;
   /// The rest, sorted by name id and then by checksum.
   std::vector<std::pair<Id, SampledBody>> other_versions = {};
@@ -48,8 +49,10 @@ public:
     std::vector<uint64_t> heads;
   };
 
-  CopyUniter(uint32_t name_count, bool probes)
-      : bodies_(name_count), versions_(probes ? name_count : 0), record_totals_(name_count) {}
+  explicit CopyUniter(const Source &source)
+      : probes_(source.traits().probe_based), bodies_(source.names().size()),
+        versions_(probes_ || source.has_descriptions() ? bodies_.size() : 0),
+        record_totals_(bodies_.size()) {}
 
   void add(Function function, Scratch &copy) {
     for (Node node : function.nodes())
@@ -154,7 +157,9 @@ private:
   }
 
   /// `body` holds the copies without a checksum. Moves the main version into it.
-  static void take_main_version(VersionsByChecksum &versions, SampledBody &body) {
+  void take_main_version(VersionsByChecksum &versions, SampledBody &body) const {
+    if (!probes_ && body.samples() != 0)
+      versions[0] = std::exchange(body, {});
     for (auto &[checksum, version] : versions)
       version.sort();
     if (versions.size() > 1)
@@ -168,6 +173,7 @@ private:
     append(body.calls, unversioned.calls);
   }
 
+  bool probes_;
   /// By name id. Until finish(), `bodies_` has only the copies without a checksum.
   std::vector<SampledBody> bodies_;
   std::vector<VersionsByChecksum> versions_;
@@ -187,7 +193,7 @@ struct UniteOptions {
 template <class Id>
 Result<UnitedCopies<Id>> unite_copies(const Source &source, const UniteOptions &options) {
   SPROF_CHECK(source.prepare(options.threads));
-  CopyUniter<Id> uniter(source.names().size(), source.traits().probe_based);
+  CopyUniter<Id> uniter(source);
   std::vector<PerWorker<typename CopyUniter<Id>::Scratch>> scratch(std::max(options.threads, 1U));
   FunctionVisitor add = [&](Function function, FunctionIndex index, unsigned worker) {
     if (!options.wanted || (*options.wanted)[index_of(index)])

@@ -6,8 +6,10 @@
 // profile/versions.h describes, so counts with different checksums never mix.
 #include "names/name_list.h"
 #include "profile/counts.h"
+#include "profile/node_portion.h"
 #include "profile/versions.h"
 #include "support/parallel.h"
+#include "transform/carried_descriptions.h"
 #include "transform/frame_versions.h"
 #include "transform/successors.h"
 
@@ -24,6 +26,7 @@ struct RepairedParts {
   std::vector<OwnedFunction> records;
   /// Inlined copies whose call is gone, each as a part of its function's own record.
   std::vector<OwnedFunction> outlined;
+  std::vector<KeptDescription> descriptions;
 };
 
 /// Divides a node's total, which in a line profile also weighs the size of the code, among its
@@ -47,13 +50,28 @@ private:
   double lines_ = 1; ///< The sum of the line counts, plus 1 so that it can divide.
 };
 
+/// The part of a node's total that goes with `portion`.
+uint64_t total_of(Node node, const NodePortion &portion) {
+  if (portion.shares.empty())
+    return portion.common.of(node.total());
+  LineShares shares(node);
+  uint64_t total = 0;
+  for (const Line &line : node.lines())
+    add_to(total, portion.of_count_at(line.location).of(shares.of(line.count)));
+  for (Node inlinee : node.inlinees())
+    add_to(total, portion.of_calls_at(inlinee.site()).of(inlinee.total()));
+  return total;
+}
+
 /// Repairs one function of the old profile. `map` is always that of the old node being read, and
 /// `portion` the part of its counts that the record being built gets.
 class FunctionRepairer {
 public:
-  FunctionRepairer(const Successors &successors, const FrameVersions &frames, bool probes,
-                   FunctionBuilder &builder, RepairedParts &out)
-      : successors_(successors), frames_(frames), probes_(probes), builder_(builder), out_(out) {}
+  FunctionRepairer(const Successors &successors, const FrameVersions &frames,
+                   const CarriedDescriptions &descriptions, bool probes, FunctionBuilder &builder,
+                   RepairedParts &out)
+      : successors_(successors), frames_(frames), descriptions_(descriptions), probes_(probes),
+        builder_(builder), out_(out) {}
 
   void add_function(Function function) {
     if (!function.callers().empty()) {
@@ -64,7 +82,7 @@ public:
     if (list.empty())
       add_record(function, successors_.main_successor(function.name()), {});
     for (const Successor &successor : list)
-      if (successor.portion.to > successor.portion.from)
+      if (!successor.portion.empty())
         add_record(function, successor, {});
   }
 
@@ -88,9 +106,10 @@ private:
 
   /// The new location in the same function, if there is one.
   std::optional<Location> moved(const LocationMap *map, Location from) const {
-    if (!map || is_wrapped_offset(from, probes_))
+    if (!map)
       return from;
-    return moved(map->moves, from);
+    std::optional<Location> to = moved(map->moves, from);
+    return !to && is_wrapped_offset(from, probes_) ? from : to;
   }
 
   static std::optional<Location> moved(std::span<const Move> moves, Location from) {
@@ -101,10 +120,29 @@ private:
   }
 
   void add_record(Function function, const Successor &successor, std::span<const Frame> callers) {
+    NodePortion portion{successor.portion};
+    if (const LocationMap *map = successor.map_for(function.root().checksum());
+        map && callers.empty())
+      portion.shares = map->shares;
+    if (callers.empty())
+      portion.common = cool(function.root(), successors_.cooling_of(function.name()).record_share,
+                            portion.common);
+    if (portion.common.empty())
+      return;
     builder_.start(successor.name, callers);
-    builder_.add_head(successor.gets_piece ? 0 : successor.portion.of(function.head()));
-    add_node(builder_, NodeId::Root, function.root(), successor, successor.portion);
+    builder_.add_head(successor.gets_piece ? 0 : portion.common.of(function.head()));
+    add_node(builder_, NodeId::Root, function.root(), successor, portion);
     out_.records.emplace_back(builder_.finish());
+  }
+
+  /// Returns the part of `portion` that a node keeps if it cools down to `share`. What was inlined
+  /// into the rest may be called from elsewhere now, and so is outlined.
+  Portion cool(Node node, double share, Portion portion) {
+    if (share >= 1)
+      return portion;
+    for (Node inlinee : node.inlinees())
+      outline(inlinee, portion.after(share));
+    return portion.first(share);
   }
 
   /// Where a node's samples go: its own successor, or a helper in it.
@@ -116,18 +154,18 @@ private:
   /// Adds the old node `from` to `to`. Like add_contents() and add_inlinee(), it returns the part
   /// of the total that was outlined into other records.
   uint64_t add_node(FunctionBuilder &builder, NodeId to, Node from, const Successor &successor,
-                    Portion portion) {
+                    const NodePortion &portion) {
     const LocationMap *map = successor.map_for(from.checksum());
-    uint64_t new_checksum = map ? map->checksum : 0;
     // A profile can mix builds, and a copy that was recorded from the new code must not be moved.
-    if (new_checksum != 0 && new_checksum == from.checksum())
+    if (map && !map->joins_caller && map->checksum != 0 && map->checksum == from.checksum())
       map = nullptr;
-    builder.set_checksum(to, new_checksum != 0 ? new_checksum : from.checksum());
+    builder.set_checksum(
+        to, descriptions_.checksum_after(from, successor.name, map, out_.descriptions));
     builder.add_attributes(to, from.attributes());
     // A wrapper has given all its code to a helper, and calls that each time it is entered.
     if (map && map->moves.empty() && map->extracted.size() == 1)
-      builder.add_line(to, map->extracted[0].site, portion.of(from.head_estimate()));
-    uint64_t total = portion.of(from.total());
+      builder.add_line(to, map->extracted[0].site, portion.common.of(from.head_estimate()));
+    uint64_t total = total_of(from, portion);
     uint64_t outlined = std::min(total, add_contents(builder, to, from, map, portion));
     builder.add_total(to, total - outlined);
     return outlined;
@@ -150,41 +188,48 @@ private:
   }
 
   uint64_t add_contents(FunctionBuilder &builder, NodeId to, Node from, const LocationMap *map,
-                        Portion portion) {
+                        const NodePortion &portion) {
     std::optional<LineShares> shares; // Only lines that move into a helper need them.
     for (const Line &line : from.lines()) {
       if (std::optional<NewPlace> at = place(builder, to, map, line.location)) {
-        builder.add_line(at->node, at->location, portion.of(line.count));
+        Portion part = portion.of_count_at(line.location);
+        builder.add_line(at->node, at->location, part.of(line.count));
         if (at->node == to)
           continue;
         if (!shares)
           shares.emplace(from);
-        builder.add_total(at->node, portion.of(shares->of(line.count)));
+        builder.add_total(at->node, part.of(shares->of(line.count)));
       }
     }
     for (const Target &target : from.targets())
       if (std::optional<NewPlace> at = place(builder, to, map, target.location))
         if (std::optional<Successor> callee =
                 successors_.callee_at(map, target.location, target.name))
-          builder.add_target(at->node, at->location, callee->name, portion.of(target.count));
+          builder.add_target(at->node, at->location, callee->name,
+                             portion.of_calls_at(target.location).of(target.count));
     for (const Target &vtable : from.vtables())
       if (std::optional<NewPlace> at = place(builder, to, map, vtable.location))
         builder.add_vtable(at->node, at->location, successors_.main_successor(vtable.name).name,
-                           portion.of(vtable.count));
+                           portion.of_calls_at(vtable.location).of(vtable.count));
     uint64_t outlined = 0;
     for (Node inlinee : from.inlinees())
-      add_to(outlined, add_inlinee(builder, to, inlinee, map, portion));
+      add_to(outlined, add_inlinee(builder, to, inlinee, map, portion.of_calls_at(inlinee.site())));
     return outlined;
   }
 
   uint64_t add_inlinee(FunctionBuilder &builder, NodeId to, Node inlinee, const LocationMap *map,
                        Portion portion) {
+    if (portion.empty())
+      return 0;
+    if (const LocationMap *own = successors_.main_successor(inlinee.name()).map;
+        own && own->joins_caller)
+      return add_contents(builder, to, inlinee, own, {portion});
     std::optional<Successor> callee = successors_.callee_at(map, inlinee.site(), inlinee.name());
     std::optional<NewPlace> at = callee ? place(builder, to, map, inlinee.site()) : std::nullopt;
     if (!callee || !at)
       return outline(inlinee, portion);
     uint64_t outlined = add_node(builder, builder.add_inlinee(at->node, at->location, callee->name),
-                                 inlinee, *callee, portion);
+                                 inlinee, *callee, {portion});
     if (at->node != to)
       builder.add_total(at->node, portion.of(inlinee.total()) - outlined);
     return outlined;
@@ -193,12 +238,15 @@ private:
   /// Adds an inlined copy whose call is gone to its function's own record.
   uint64_t outline(Node inlinee, Portion portion) {
     // Such a copy repeats samples that the record has already.
-    if ((inlinee.attributes() & kAlsoInBaseProfile) == 0) {
+    if ((inlinee.attributes() & kAlsoInBaseProfile) != 0)
+      return portion.of(inlinee.total());
+    double share = successors_.cooling_of(inlinee.name()).outlined_share;
+    if (Portion kept = cool(inlinee, share, portion); !kept.empty()) {
       Successor successor = successors_.main_successor(inlinee.name());
       VersionedBuilder part;
       part.start(successor.name);
-      part.add_head(portion.of(inlinee.head_estimate()));
-      add_node(part, NodeId::Root, inlinee, successor, portion);
+      part.add_head(kept.of(inlinee.head_estimate()));
+      add_node(part, NodeId::Root, inlinee, successor, {kept});
       out_.outlined.emplace_back(part.finish());
     }
     return portion.of(inlinee.total());
@@ -206,10 +254,23 @@ private:
 
   const Successors &successors_;
   const FrameVersions &frames_;
+  const CarriedDescriptions &descriptions_;
   bool probes_;
   FunctionBuilder &builder_;
   RepairedParts &out_;
 };
+
+OwnedFunction make_record(const EntryCount &entry, NameId name) {
+  FunctionBuilder builder;
+  builder.start(name);
+  builder.add_head(entry.count);
+  builder.set_checksum(NodeId::Root, entry.checksum);
+  for (Location location : entry.locations) {
+    builder.add_line(NodeId::Root, location, entry.count);
+    builder.add_total(NodeId::Root, entry.count);
+  }
+  return OwnedFunction(builder.finish());
+}
 
 Result<void> add_symbols(const Source &source, const Successors &successors, Profile &out) {
   SPROF_TRY(std::vector<Name> symbols, source.symbols());
@@ -236,9 +297,10 @@ Result<Profile> apply_match(const Source &profile, const Match &found, unsigned 
   std::vector<RepairedParts> repaired(profile.function_count());
   std::vector<VersionedBuilder> builders(worker_count(repaired.size(), threads));
   SPROF_TRY(FrameVersions frames, FrameVersions::find(profile, successors));
+  CarriedDescriptions descriptions(profile, found, successors);
   auto repair = [&](Function version, FunctionIndex index, unsigned worker) {
-    FunctionRepairer(successors, frames, profile.traits().probe_based, builders[worker],
-                     repaired[index_of(index)])
+    FunctionRepairer(successors, frames, descriptions, profile.traits().probe_based,
+                     builders[worker], repaired[index_of(index)])
         .add_function(version);
     return Result<void>();
   };
@@ -248,8 +310,14 @@ Result<Profile> apply_match(const Source &profile, const Match &found, unsigned 
   for (auto part : {&RepairedParts::records, &RepairedParts::outlined})
     for (RepairedParts &function : repaired)
       std::ranges::move(function.*part, std::back_inserter(functions));
+  for (const EntryCount &entry : found.entry_counts)
+    functions.push_back(make_record(entry, successors.from_match(entry.new_name)));
   adopt_functions(out, std::move(functions));
 
+  std::vector<KeptDescription> kept;
+  for (const RepairedParts &function : repaired)
+    kept.insert(kept.end(), function.descriptions.begin(), function.descriptions.end());
+  SPROF_CHECK(descriptions.add_to(out, std::move(kept)));
   SPROF_CHECK(add_symbols(profile, successors, out));
   for (NameId name : profile.kept_names())
     out.keep_name(out.names()[successors.main_successor(name).name]);

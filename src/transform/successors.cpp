@@ -11,6 +11,8 @@ Successors::Successors(const Names &old_names, const Match &found, NameTable &ou
       successors_(output.size()), mentioned_(output.size()) {
   add_renames(found);
   add_maps(found.maps);
+  for (const Cooling &cooling : found.coolings)
+    coolings_.emplace(from_match(cooling.old_name), cooling);
   for (size_t id = 0; id < successors_.size(); id++)
     mentioned_[id] = !successors_[id].empty();
 }
@@ -43,6 +45,7 @@ void Successors::add_maps(std::span<const LocationMap> maps) {
     // If renames have divided the record already, a further successor gets only redirected calls.
     if (successor == list.end())
       successor = list.insert(list.end(), {new_name, {0, list.empty() ? 1.0 : 0.0}});
+    successor->gets_piece |= map.joins_caller;
     if (map.old_checksum == 0) {
       successor->map = &map;
       continue;
@@ -58,9 +61,8 @@ Successor Successors::main_successor(NameId old_id) const {
   std::span<const Successor> list = of(id);
   if (list.empty())
     return {id};
-  return *std::ranges::max_element(list, {}, [](const Successor &successor) {
-    return successor.portion.to - successor.portion.from;
-  });
+  return *std::ranges::max_element(
+      list, {}, [](const Successor &successor) { return successor.portion.size(); });
 }
 
 std::optional<Successor> Successors::callee_at(const LocationMap *map, Location site,

@@ -51,6 +51,12 @@ public:
   /// The output's id for the name that has this id in the old profile. It is not renamed.
   NameId from_old(NameId old_id) const { return ids_of_old_[index_of(old_id)]; }
 
+  /// All shares are 1 for a function that does not cool down.
+  Cooling cooling_of(NameId old_id) const {
+    auto found = coolings_.find(from_old(old_id));
+    return found == coolings_.end() ? Cooling() : found->second;
+  }
+
   bool has_version_maps() const { return !version_maps_.empty(); }
 
   /// Empty for a name that the match does not mention.
@@ -78,6 +84,8 @@ private:
   /// Whether that entry has any. This fits the cache, which `successors_` may not.
   std::vector<bool> mentioned_;
   std::deque<VersionMaps> version_maps_;
+  /// By the output's id of the old name.
+  std::map<NameId, Cooling> coolings_;
 };
 
 } // namespace sprof

@@ -16,7 +16,7 @@ public:
   Scene(std::string_view old, std::string_view new_text, Coverage coverage = Coverage::Whole,
         MatchOptions options = {})
       : options_(std::move(options)), old_(parse(old)), program_(program_of(new_text)),
-        graphs_(require_ok(make_graphs(old_, program_, coverage, options_))),
+        graphs_(require_ok(make_graphs(old_, program_, {coverage}, options_))),
         state(graphs_, options_) {}
 
   OldId old_id(Name name) const { return OldId{index_of(require_some(old_.names().find(name)))}; }

@@ -23,6 +23,9 @@ Result<void> check_usage(const MatchFlags &flags) {
   if (flags.slice && flags.output.write_options().format != Format::ExtBinary)
     return usage_error("a slice needs extended binary, which alone holds the summary of the whole "
                        "profile; sprof-dump --format text shows it");
+  if (flags.slice && !flags.old_code.empty())
+    return usage_error("--from would read all of the old code for each slice; describe the profile "
+                       "once with sprof-match PROFILE OLD_CODE -o described.prof");
   if (flags.no_repair && flags.output.path().empty())
     return usage_error("--no-repair needs -o");
   bool asks_for_renames = given(flags.renames) || given(flags.use_renames);
@@ -99,7 +102,9 @@ Result<MatchArguments> sort_arguments(const MatchFlags &flags) {
 // Only a whole repair may replace an old profile: a slice would lose the rest of it.
 Result<void> protect_inputs(const MatchFlags &flags, const MatchArguments &arguments) {
   std::vector<std::string> inputs = {flags.use_renames};
-  for (const std::string &path : arguments.new_paths) {
+  std::vector<std::string> code = arguments.new_paths;
+  code.insert(code.end(), flags.old_code.begin(), flags.old_code.end());
+  for (const std::string &path : code) {
     SPROF_TRY(std::vector<std::filesystem::path> files, ir::files_named_by(path));
     inputs.insert(inputs.end(), files.begin(), files.end());
   }

@@ -79,6 +79,10 @@ void warn_of_unrepaired(const std::string &path, const Match &found) {
   warn_of_cause(path, found, Loss::Cause::MisplacedCalls,
                 "there are sampled calls where the code has none. Either an edit could not be "
                 "followed, or the profile sums different builds, which sprof-match must get apart");
+  warn_of_cause(
+      path, found, Loss::Cause::Unaligned,
+      "the code was edited, and has too few calls to tell where the counts belong. --from "
+      "with the code that was recorded would tell");
   warn_of_cause(path, found, Loss::Cause::FitsNoBody,
                 "the program has several bodies under one name, and the profile fits none. If NEW "
                 "holds several configurations, give only the one that will use the profile");

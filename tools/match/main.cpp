@@ -6,6 +6,7 @@
 #include "match/arguments.h"
 #include "match/findings.h"
 #include "match/new_program.h"
+#include "match/old_code.h"
 #include "match/results.h"
 #include "sprof/slice.h"
 
@@ -18,6 +19,7 @@ constexpr std::string_view kHelp =
     R"(Repairs a stale sample profile, so that it fits the new program.
 
   sprof-match old.prof -p build -o new.prof       Repair it for a whole build
+  sprof-match fresh.prof -p build -o kept.prof    Describe its code in it, for later repairs
   sprof-match v1.prof v2.prof -p build -o new.prof
                                                   Repair each, then add them up
   sprof-match old.prof libapp.a main.o -o new.prof --renames renames.txt
@@ -29,6 +31,7 @@ Usage: sprof-match PROFILE... NEW... [OPTION...]
 
 PROFILE is a profile or a folder of them.
   --old PROFILE             One more; needed if NEW is profiles too
+  --from OLD_CODE           The code that it was recorded from, which makes the repair more exact
 
 NEW is .ll and .bc files, -flto objects, archives and folders of these; or newer profiles.
   -p BUILD_DIR              Get IR by running compile_commands.json; the build is not touched
@@ -73,7 +76,7 @@ public:
 
   Result<void> run(const MatchArguments &arguments) {
     SPROF_CHECK(open_old(arguments.old_profiles));
-    SPROF_CHECK(read_new(arguments.new_paths));
+    SPROF_CHECK(read_code(arguments.new_paths));
     if (flags_.no_repair) {
       SPROF_TRY(Profile part, slice(olds_[0].reader, program_));
       return save_profile(part, flags_.output.path(), write_options(part));
@@ -112,7 +115,7 @@ private:
     return {};
   }
 
-  Result<void> read_new(const std::vector<std::string> &paths) {
+  Result<void> read_code(const std::vector<std::string> &paths) {
     // An empty profile does not say whether the program should have probes.
     const Reader &typical = std::ranges::max_element(olds_, {}, [](const OldProfile &old) {
                               return old.reader.function_count() != 0;
@@ -122,6 +125,10 @@ private:
     program_.coverage =
         given(flags_.coverage).value_or(flags_.slice ? Coverage::Part : program_.coverage);
     compared_.coverage = program_.coverage;
+    if (!flags_.old_code.empty()) {
+      SPROF_TRY(old_code_,
+                read_old_code({flags_.old_code.begin(), flags_.old_code.end()}, typical.traits()));
+    }
     return {};
   }
 
@@ -161,7 +168,12 @@ private:
 
   Result<void> match_whole(const OldProfile &old) {
     SPROF_TRY(double faulty_share, check_recording(old.path, old.reader, program_));
-    SPROF_TRY(Match found, match(old.reader, program_, options_));
+    std::optional<Profile> described;
+    if (old_code_) {
+      SPROF_TRY(described, describe_with(*old_code_, old.path, old.reader, options_.limits));
+    }
+    const Source &source = described ? static_cast<const Source &>(*described) : old.reader;
+    SPROF_TRY(Match found, match(source, program_, options_));
     // --max-stale has its own report and error for a lone profile of which nothing was compared.
     bool gate_will_fail =
         given(flags_.max_stale) && olds_.size() == 1 && found.account.compared() == 0;
@@ -171,7 +183,7 @@ private:
     add_findings(old, found, faulty_share);
     if (flags_.output.path().empty())
       return {};
-    SPROF_TRY(Profile repaired, apply_match(old.reader, found, threads()));
+    SPROF_TRY(Profile repaired, apply_match(source, found, threads()));
     if (olds_.size() > 1)
       return merger_.add(repaired);
     repaired_ = std::move(repaired);
@@ -237,6 +249,7 @@ private:
   /// The one of those that the output replaces.
   std::optional<size_t> replaced_;
   Program program_;
+  std::optional<Program> old_code_;
   MatchInputs compared_;
   Findings findings_;
   /// The output. Several repaired profiles are added up in `merger_` first.

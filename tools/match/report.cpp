@@ -79,6 +79,10 @@ const char *cause_of(const Loss &loss) {
     return "fits no body";
   case Loss::Cause::MisplacedCalls:
     return "misplaced calls";
+  case Loss::Cause::Unaligned:
+    return "not aligned";
+  case Loss::Cause::CallsGone:
+    return "calls gone";
   case Loss::Cause::Gone:
     break;
   }

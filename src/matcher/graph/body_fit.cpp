@@ -60,6 +60,20 @@ BodyFit fit_of_lines(std::span<const Line> old_lines, std::span<const Line> new_
   return lacks_lines || moves_calls || calls.lost != 0 ? BodyFit::Misfit : BodyFit::Unclear;
 }
 
+/// Empty if they differ only in their callees' names, which may have changed.
+std::optional<BodyFit> fit_of_code(const Description &old_code, const Description &new_code,
+                                   CallMisfits calls) {
+  if (!have_same_operations(old_code, new_code))
+    return BodyFit::Misfit;
+  // A description does not tell `$_0::operator()` from `$_1::operator()`, but the sampled calls do.
+  if (old_code == new_code)
+    return calls.lost == 0 && calls.moved <= 1 ? BodyFit::Exact : BodyFit::Misfit;
+  auto callee = &Description::Site::callee;
+  if (std::ranges::equal(old_code.sites, new_code.sites, {}, callee, callee))
+    return BodyFit::Exact;
+  return std::nullopt;
+}
+
 } // namespace
 
 BodyFit fit_in_place(OldId old_id, NewId new_id, const Graphs &graphs, SuccessorOf successor_of) {
@@ -69,6 +83,11 @@ BodyFit fit_in_place(OldId old_id, NewId new_id, const Graphs &graphs, Successor
     return BodyFit::Unclear;
   bool incomplete = graphs.new_graph.incomplete[new_id];
   CallMisfits calls = compare_calls(old_id, new_id, graphs, successor_of);
+  const Description *old_code = graphs.old_graph.descriptions[old_id].get();
+  const Description *new_code = graphs.new_graph.descriptions[new_id].get();
+  if (have_comparable_blocks(old_code, new_code))
+    if (std::optional<BodyFit> fit = fit_of_code(*old_code, *new_code, calls))
+      return *fit;
   if (!graphs.probes)
     return fit_of_lines(ordered(old_body.lines), ordered(new_body.lines), calls, incomplete);
 

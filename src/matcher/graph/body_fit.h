@@ -11,7 +11,8 @@ enum class BodyFit : uint8_t {
   /// The new body has every location and call of the old, and not much more.
   Exact,
   Unclear,
-  /// They differ more than a compiler's back end or sampling can explain.
+  /// Their descriptions differ, or they differ more than a compiler's back end or sampling can
+  /// explain.
   Misfit,
 };
 

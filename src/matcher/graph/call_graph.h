@@ -7,9 +7,11 @@
 
 #include "matcher/graph/ids.h"
 #include "program/body.h"
+#include "program/description.h"
 #include "sprof/program.h"
 #include "support/containers/groups.h"
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -73,6 +75,8 @@ template <class Id, class CallType> struct CallGraph {
   IdVector<Id, float> heat;
   /// Whether the search may give the function a rename: the other side does not know its name.
   IdVector<Id, bool> renamable;
+  /// Of the code that an old function was recorded from, or of a new function's. Null if unknown.
+  IdVector<Id, std::unique_ptr<Description>> descriptions;
 
   size_t size() const { return names.size(); }
   auto ids() const { return names.ids(); }
@@ -108,8 +112,8 @@ struct OldGraph : CallGraph<OldId, OldCall> {
 
 struct NewGraph : CallGraph<NewId, NewCall> {
   /// By the number of the id: what its body was united from.
-  Groups<const ProgramFunction *> descriptions;
-  /// The description whose blocks and edges fit the body; null if none does.
+  Groups<const ProgramFunction *> definitions;
+  /// The definition whose blocks and edges fit the body; null if none does.
   IdVector<NewId, const ProgramFunction *> blocks;
   /// Whether the function is renamable although it has a namesake, which may come from a later
   /// build than the rest of the profile.

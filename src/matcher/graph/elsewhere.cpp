@@ -63,7 +63,7 @@ void find_living_elsewhere(Coverage coverage, Graphs &graphs) {
   };
   old_graph.in_library.resize(old_graph.size());
   mark_library_functions(old_graph, is_only_declared);
-  bool is_whole = coverage == Coverage::Whole && is_mostly_described(old_graph);
+  graphs.is_whole = coverage == Coverage::Whole && is_mostly_described(old_graph);
 
   // A library that is linked in also has functions that no direct call leads to, such as its
   // threads' main loops and those that it hands out pointers to. These may as well be the
@@ -77,7 +77,7 @@ void find_living_elsewhere(Coverage coverage, Graphs &graphs) {
                            [&](OldId id) { return old_graph.renamable[id] && !is_called[id]; });
   }
   old_graph.may_live_elsewhere =
-      is_whole ? old_graph.in_library : IdVector<OldId, bool>(old_graph.size(), true);
+      graphs.is_whole ? old_graph.in_library : IdVector<OldId, bool>(old_graph.size(), true);
 }
 
 } // namespace sprof::matcher

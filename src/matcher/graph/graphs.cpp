@@ -1,5 +1,6 @@
 #include "matcher/graph/graphs.h"
 
+#include "matcher/graph/descriptions.h"
 #include "matcher/graph/elsewhere.h"
 #include "matcher/graph/new_bodies.h"
 #include "matcher/graph/several_builds.h"
@@ -164,19 +165,23 @@ Name Graphs::repaired_name(OldId old_id, NewId id) const {
   return keeps_name ? old_graph.names[old_id] : repaired_name(id);
 }
 
-Result<Graphs> make_graphs(const Source &profile, const Program &program, Coverage coverage,
+Result<Graphs> make_graphs(const Source &profile, const Program &program, GraphOptions wanted,
                            const MatchOptions &options) {
   SPROF_CHECK(check_same_kind(profile, program));
   const Policy &policy = program.sampled ? kAgainstProfile : kAgainstCode;
   Graphs graphs{.policy = policy,
                 .probes = profile.traits().probe_based,
+                .has_contexts = profile.traits().context_sensitive,
+                .describes_program = wanted.describes_program,
                 .new_names = NewNames(program, policy, profile.traits().unique_suffixes)};
 
   OldGraph &old_graph = graphs.old_graph;
   SPROF_TRY(UnitedCopies<OldId> united, unite_copies<OldId>(profile, {options.threads}));
+  bool has_versions = !united.other_versions.empty();
   add_old_bodies(std::move(united), profile.names(), old_graph);
   SPROF_CHECK(check_sizes(old_graph, options.limits));
   link_calls(old_graph);
+  SPROF_CHECK(read_old_descriptions(profile, options.threads, old_graph));
 
   NewGraph &new_graph = graphs.new_graph;
   resolve_reviewed(options.reviewed, graphs);
@@ -184,6 +189,9 @@ Result<Graphs> make_graphs(const Source &profile, const Program &program, Covera
   add_new_bodies(program, graphs.new_names, options.threads, new_graph);
   SPROF_CHECK(check_sizes(new_graph, options.limits));
   link_calls(new_graph);
+  new_graph.descriptions.resize(new_graph.size());
+  if (wanted.describes_program || profile.has_descriptions())
+    describe_new_functions(program, options.threads, graphs);
 
   if (policy.compares_heat) {
     measure_heat(old_graph);
@@ -191,7 +199,7 @@ Result<Graphs> make_graphs(const Source &profile, const Program &program, Covera
   }
   find_namesakes(options.threads, graphs);
   new_graph.also_recorded.resize(new_graph.size());
-  if (profile.has_versions() || has_calls_of_two_builds(graphs)) {
+  if (has_versions || has_calls_of_two_builds(graphs)) {
     // Its list of symbols is that of all its builds.
     mark_renamable({}, graphs);
     reopen_names_of_newest_build(graphs);
@@ -199,7 +207,7 @@ Result<Graphs> make_graphs(const Source &profile, const Program &program, Covera
     SPROF_TRY(std::vector<Name> symbols, profile.symbols());
     mark_renamable(symbols, graphs);
   }
-  find_living_elsewhere(coverage, graphs);
+  find_living_elsewhere(wanted.coverage, graphs);
   doubt_names(options.threads, graphs);
   return graphs;
 }

@@ -28,6 +28,9 @@ struct Graphs {
   Policy policy;
   /// Locations are probes, not line offsets.
   bool probes = false;
+  bool has_contexts = false;
+  /// GraphOptions::describes_program.
+  bool describes_program = false;
   /// Owns those of the new graph's names that the program does not.
   NewNames new_names;
   OldGraph old_graph = {};
@@ -39,6 +42,8 @@ struct Graphs {
   std::vector<ReviewedPair> forbidden = {};
   /// The profile knows functions without their `.__uniq.` suffix.
   bool cuts_unique_suffixes = false;
+  /// The new side is all of the profiled program, so a call that it lacks is gone.
+  bool is_whole = false;
 
   const OldGraph &graph_of(OldId) const { return old_graph; }
   const NewGraph &graph_of(NewId) const { return new_graph; }
@@ -55,9 +60,15 @@ struct Graphs {
   Name repaired_name(OldId old_id, NewId id) const;
 };
 
-/// Borrows from `profile` and from `program`, which must be valid. `coverage` stands for the
-/// program's own.
-Result<Graphs> make_graphs(const Source &profile, const Program &program, Coverage coverage,
+struct GraphOptions {
+  /// Stands for the program's own.
+  Coverage coverage = Coverage::Part;
+  /// The new functions get descriptions even if the profile has none to compare them with.
+  bool describes_program = false;
+};
+
+/// Borrows from `profile` and from `program`, which must be valid.
+Result<Graphs> make_graphs(const Source &profile, const Program &program, GraphOptions wanted,
                            const MatchOptions &options);
 
 } // namespace sprof::matcher

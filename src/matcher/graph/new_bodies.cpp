@@ -6,9 +6,9 @@
 namespace sprof::matcher {
 namespace {
 
-using Descriptions = std::span<const ProgramFunction *const>;
+using Definitions = std::span<const ProgramFunction *const>;
 
-void add_description(const ProgramFunction &function, const NewNames &names, NewBody &body) {
+void add_definition(const ProgramFunction &function, const NewNames &names, NewBody &body) {
   body.lines.reserve(body.lines.size() + function.counts.size() + function.places.size());
   body.calls.reserve(body.calls.size() + function.calls.size());
   for (const Line &line : function.counts)
@@ -33,26 +33,32 @@ void give_each_call_a_line(NewBody &body) {
 }
 
 bool have_same_blocks(const ProgramFunction &a, const ProgramFunction &b) {
-  return a.places == b.places && a.edges == b.edges && a.dead_ends == b.dead_ends;
+  auto same_place = [](const Place &x, const Place &y) {
+    return x.location == y.location && x.block == y.block;
+  };
+  return std::ranges::equal(a.places, b.places, same_place) && a.edges == b.edges &&
+         a.dead_ends == b.dead_ends;
 }
 
-const ProgramFunction *agreed_blocks(Descriptions descriptions) {
+const ProgramFunction *agreed_blocks(Definitions definitions) {
   const ProgramFunction *agreed = nullptr;
-  for (const ProgramFunction *function : descriptions) {
+  for (const ProgramFunction *function : definitions) {
     if (function->optimised)
       continue;
     if (agreed && !have_same_blocks(*agreed, *function))
       return nullptr;
-    agreed = function;
+    // Their operations may still differ, and their order must not decide.
+    if (!agreed || function->places < agreed->places)
+      agreed = function;
   }
   return agreed;
 }
 
 } // namespace
 
-NewBody body_of(const ProgramFunction &description, const NewNames &names) {
+NewBody body_of(const ProgramFunction &definition, const NewNames &names) {
   NewBody body;
-  add_description(description, names, body);
+  add_definition(definition, names, body);
   give_each_call_a_line(body);
   return body;
 }
@@ -60,7 +66,7 @@ NewBody body_of(const ProgramFunction &description, const NewNames &names) {
 void add_new_bodies(const Program &program, const NewNames &names, unsigned threads,
                     NewGraph &graph) {
   size_t count = names.all().size();
-  graph.descriptions = Groups<const ProgramFunction *>(count, [&](auto &&place) {
+  graph.definitions = Groups<const ProgramFunction *>(count, [&](auto &&place) {
     for (const ProgramFunction &function : program.functions)
       place(static_cast<size_t>(names[function.name]), &function);
   });
@@ -73,10 +79,10 @@ void add_new_bodies(const Program &program, const NewNames &names, unsigned thre
   graph.blocks.resize(count);
   for_each_index(count, threads, [&](size_t index) {
     auto id = static_cast<NewId>(index);
-    for (const ProgramFunction *function : graph.descriptions[index])
-      add_description(*function, names, graph.bodies[id]);
+    for (const ProgramFunction *function : graph.definitions[index])
+      add_definition(*function, names, graph.bodies[id]);
     give_each_call_a_line(graph.bodies[id]);
-    graph.blocks[id] = agreed_blocks(graph.descriptions[index]);
+    graph.blocks[id] = agreed_blocks(graph.definitions[index]);
   });
 }
 

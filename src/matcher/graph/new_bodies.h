@@ -1,8 +1,8 @@
-// Unites the program's descriptions of each function into one body.
+// Unites the program's definitions of each function into one body.
 //
 // An inline function is described by every module that uses it, and by some only after it was
 // optimised. Its body is the union of all their locations and calls. Its control-flow graph is used
-// only if the unoptimised descriptions agree on it.
+// only if the unoptimised definitions agree on it.
 #pragma once
 
 #include "matcher/graph/call_graph.h"
@@ -10,10 +10,10 @@
 
 namespace sprof::matcher {
 
-/// The body of one description on its own.
-NewBody body_of(const ProgramFunction &description, const NewNames &names);
+/// The body of one definition on its own.
+NewBody body_of(const ProgramFunction &definition, const NewNames &names);
 
-/// Fills `descriptions`, `bodies`, `blocks` and `incomplete`, for all of `names`.
+/// Fills `definitions`, `bodies`, `blocks` and `incomplete`, for all of `names`.
 void add_new_bodies(const Program &program, const NewNames &names, unsigned threads,
                     NewGraph &graph);
 

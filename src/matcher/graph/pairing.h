@@ -18,6 +18,11 @@ namespace sprof::matcher {
 /// Pairs are numbered in the order in which they were made.
 enum class PairId : uint32_t {};
 
+/// Whether the two bodies are alike in more than their callees.
+inline bool shows_same_body(const Evidence &evidence) {
+  return evidence.shape || evidence.checksum || evidence.content;
+}
+
 struct Pair {
   OldId old_id;
   NewId new_id;

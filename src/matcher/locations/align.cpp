@@ -78,6 +78,11 @@ public:
   [[gnu::always_inline]] float fit(uint32_t new_index) const {
     const Sequence &new_sequence = aligner_.new_sequence;
     const Element &new_element = new_sequence[new_index];
+    if (old_element_.pin || new_element.pin)
+      return old_element_.pin == new_index ? kPinnedFit : kImpossibleFit;
+    // Only the old prologue can go there, and a function's one count is that of its code.
+    if (new_element.is_only_prologue && (!is_first_ || is_last_))
+      return kImpossibleFit;
     float score = fit_of_calls(aligner_, old_callees_, new_sequence.callees_of(new_element));
     // Nearly every line has discriminator 0, so that one says nothing.
     if (uint32_t others = old_element_.discriminators & ~1U) {
@@ -88,6 +93,8 @@ public:
     if ((is_first_ && new_index == 0) || (is_last_ && new_index + 1 == new_sequence.size()))
       score += kEndsFit;
     score += fit_of_count(old_element_, new_element);
+    if (aligner_.flow)
+      score += aligner_.flow->fit(old_element_, new_index);
     return score * old_element_.importance;
   }
 

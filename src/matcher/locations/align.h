@@ -9,6 +9,7 @@
 // each change of shift has a cost, so code moves in runs.
 #pragma once
 
+#include "matcher/locations/flow_fit.h"
 #include "matcher/locations/sequence.h"
 
 #include <vector>
@@ -28,6 +29,8 @@ struct Aligner {
   bool probes = false;
   /// The new sequence may lack locations and calls that exist.
   bool incomplete = false;
+  /// Null if counts are not checked against the edges between probes.
+  const FlowFit *flow = nullptr;
 
   /// Above 0 if the two may be the same code.
   float fit(ElementPair pair) const;

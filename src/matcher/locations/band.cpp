@@ -86,7 +86,11 @@ std::vector<ElementPair> longest_chain(std::vector<ElementPair> pairs) {
 std::vector<ElementPair> find_anchors(const Sequence &old_sequence, const Sequence &new_sequence) {
   std::vector<HashedCalls> old_calls = hash_calls(old_sequence);
   std::vector<HashedCalls> new_calls = hash_calls(new_sequence);
-  std::vector<ElementPair> best;
+  std::vector<ElementPair> pins;
+  for (uint32_t index = 0; index < old_sequence.size(); index++)
+    if (std::optional<uint32_t> pin = old_sequence[index].pin)
+      pins.push_back({index, *pin});
+  std::vector<ElementPair> best = longest_chain(std::move(pins));
   for (size_t length = 1; length <= weights::kMaxAnchorCalls; length *= 2) {
     std::vector<ElementPair> pairs =
         common_runs(unique_runs(old_calls, length), unique_runs(new_calls, length));

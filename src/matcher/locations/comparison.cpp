@@ -15,7 +15,18 @@ BodyComparison BodyComparison::of(const Pair &pair, const Pairing &pairing,
           .blocks = new_graph.blocks[pair.new_id],
           .incomplete = new_graph.incomplete[pair.new_id],
           .likely_edited = pair.suggests_edit(),
-          .max_cells = limits.max_alignment_cells};
+          .max_cells = limits.max_alignment_cells,
+          .old_description = pairing.graphs().old_graph.descriptions[pair.old_id].get(),
+          .new_description = new_graph.descriptions[pair.new_id].get()};
+}
+
+// A line that holds only an inlined call has no count of its own.
+double BodyComparison::count_at(Location from) const {
+  double calls = 0;
+  for (const OldCall &call : old_body.calls_at(from))
+    calls += double(call.count);
+  auto line = std::ranges::lower_bound(old_body.lines, from, {}, &Line::location);
+  return std::max(double(line->count), calls);
 }
 
 std::span<const PairId> BodyComparison::considered_pairs(OldId callee) const {

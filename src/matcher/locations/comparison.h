@@ -33,18 +33,29 @@ struct BodyComparison {
   bool likely_edited = false;
   /// MatchLimits::max_alignment_cells.
   size_t max_cells = 0;
+  /// Of the two bodies' code, where it is known.
+  const Description *old_description = nullptr;
+  const Description *new_description = nullptr;
 
   /// Compares the two functions of `pair`. A rename counts as evidence of an edit.
   static BodyComparison of(const Pair &pair, const Pairing &pairing, const BaseNames &base_names,
                            const MatchLimits &limits);
 
   bool probes() const { return pairing.graphs().probes; }
+  /// Whether the descriptions show that the old body was recorded from the new code.
+  bool is_same_code() const { return are_same_code(old_description, new_description); }
+  bool has_comparable_blocks() const {
+    return have_comparable_blocks(old_description, new_description);
+  }
   bool is_wrapped(Location location) const { return is_wrapped_offset(location, probes()); }
   /// A function's prologue has offset 0 in a binary, though no instruction may have it in IR.
   /// `new_body` must have a line.
   bool is_unseen_prologue(Location location) const {
     return !probes() && location.line == 0 && new_body.lines[0].location.line != 0;
   }
+
+  /// How often the code at a location of the old body ran.
+  double count_at(Location from) const;
 
   /// The pairs of an old callee that an alignment looks at.
   std::span<const PairId> considered_pairs(OldId callee) const;

@@ -51,6 +51,22 @@ std::optional<flow::Flow> analyse_flow(const ProgramFunction *blocks) {
   return flow::Flow(graph);
 }
 
+flow::KnownCounts placed_counts(const BodyComparison &comparison, const flow::Flow &flow,
+                                std::span<const Move> moves) {
+  std::vector<Move> back;
+  back.reserve(moves.size());
+  for (const Move &move : moves)
+    back.push_back({move.to, move.from});
+  std::ranges::sort(back);
+  flow::KnownCounts known(flow.block_count());
+  for (const Place &place : comparison.blocks->places)
+    if (std::optional<Location> from = destination(back, base_of(place.location));
+        from && place.block != kNoBlock &&
+        is_looked_up(place, *comparison.blocks, comparison.probes()))
+      raise_to(known[place.block], comparison.count_at(*from));
+  return known;
+}
+
 CountModel::CountModel(const BodyComparison &comparison, Sequence &old_sequence)
     : comparison_(comparison) {
   std::vector<double> counts;
@@ -61,23 +77,16 @@ CountModel::CountModel(const BodyComparison &comparison, Sequence &old_sequence)
   noise_ = weights::kNoiseSamples + weights::kNoiseShareOfEntry * counts[0];
   for (size_t i = 0; i < counts.size(); i++) {
     Element &element = old_sequence.elements[i];
+    element.count = float(counts[i]);
     element.level = level_of(counts[i]);
     element.importance = 1 + weights::kHotLineBonus * float(std::sqrt(counts[i] / hottest));
   }
 }
 
-// A line that holds only an inlined call has no count of its own.
-double CountModel::count_of(const Line &line) const {
-  double calls = 0;
-  for (const OldCall &call : comparison_.old_body.calls_at(line.location))
-    calls += double(call.count);
-  return std::max(double(line.count), calls);
-}
-
 double CountModel::count_of(const Element &old_element) const {
   double count = 0;
   for (const Line &line : old_element.lines_in(comparison_.old_body.lines))
-    count = std::max(count, count_of(line));
+    count = std::max(count, comparison_.count_at(line.location));
   return count;
 }
 
@@ -116,10 +125,7 @@ void CountModel::drop_incredible(const flow::Flow &flow, std::vector<Move> &move
     auto found = std::ranges::equal_range(places, move.to, {}, &Place::location);
     return found.empty() ? std::nullopt : std::optional(found.front().block);
   };
-  auto moved_count = [&](const Move &move) {
-    return count_of(
-        *std::ranges::lower_bound(comparison_.old_body.lines, move.from, {}, &Line::location));
-  };
+  auto moved_count = [&](const Move &move) { return comparison_.count_at(move.from); };
 
   flow::KnownCounts known(flow.block_count());
   std::vector<bool> has_agreeing_call(flow.block_count());

@@ -21,6 +21,10 @@ namespace sprof::matcher {
 /// Empty if `blocks` is null, has no graph, or has one that is too large to be worth the time.
 std::optional<flow::Flow> analyse_flow(const ProgramFunction *blocks);
 
+/// The count that the compiler will give each block after `moves`: that of its hottest location.
+flow::KnownCounts placed_counts(const BodyComparison &comparison, const flow::Flow &flow,
+                                std::span<const Move> moves);
+
 class CountModel {
 public:
   /// Borrows `comparison`. Gives each element of `old_sequence`, which must have one, its level and
@@ -36,9 +40,10 @@ public:
   void drop_incredible(const flow::Flow &flow, std::vector<Move> &moves) const;
 
 private:
-  double count_of(const Line &line) const;
   double count_of(const Element &old_element) const;
-  double entry_count() const { return count_of(comparison_.old_body.lines[0]); }
+  double entry_count() const {
+    return comparison_.count_at(comparison_.old_body.lines[0].location);
+  }
   float level_of(double count) const;
 
   const BodyComparison &comparison_;

@@ -96,7 +96,10 @@ bool keeps_call(const BodyComparison &comparison, const Placement &placement, Lo
   return comparison.calls_agree(from, *to) || has_indirect(comparison.new_body.calls_at(*to));
 }
 
-bool is_convincing(const HelperCode &code, const NewBody &helper) {
+bool is_convincing(const HelperCode &code, const NewBody &helper, bool probes) {
+  // Probes are numbered without gaps, so any run of them fits any helper.
+  if (probes && !code.has_agreeing_call)
+    return false;
   weights::ExtractionThreshold needed =
       code.has_agreeing_call ? weights::kExtractionWithCall : weights::kExtractionWithoutCall;
   auto locations = float(code.moves.size());
@@ -105,14 +108,7 @@ bool is_convincing(const HelperCode &code, const NewBody &helper) {
 
 /// `placement` as a list, without the locations that the new body lacks.
 std::vector<Move> moves_of(const Placement &placement, const BodyComparison &comparison) {
-  if (!placement.unchanged)
-    return placement.moves;
-  std::vector<Move> moves;
-  for (const Line &line : comparison.old_body.lines)
-    if (Location at = line.location;
-        !comparison.is_wrapped(at) && (comparison.new_body.has(at) || at == Location{}))
-      moves.push_back({at, at});
-  return moves;
+  return placement.unchanged ? keep_common_locations(comparison).moves : placement.moves;
 }
 
 /// Whether a sampled call that the function no longer makes is made by a new function that it
@@ -156,7 +152,9 @@ std::vector<Extraction> find_moved_parts(const BodyComparison &comparison,
   std::map<const NewCall *, HelperCode> by_call;
   for (const Move &move : locate(with_helpers).moves) {
     bool is_entry = move.from == old_body.lines[0].location;
-    if (is_entry || !spliced.body().has(move.to) || keeps_call(comparison, placement, move.from))
+    bool is_placed_by_content = comparison.has_comparable_blocks() && placement.place_of(move.from);
+    if (is_entry || is_placed_by_content || !spliced.body().has(move.to) ||
+        keeps_call(comparison, placement, move.from))
       continue;
     if (const SplicedBody::Origin &origin = spliced.origin_of(move.to); origin.call) {
       HelperCode &code = by_call[origin.call];
@@ -167,7 +165,8 @@ std::vector<Extraction> find_moved_parts(const BodyComparison &comparison,
 
   std::vector<Extraction> extractions;
   for (auto &[call, code] : by_call)
-    if (is_convincing(code, comparison.pairing.graphs().new_graph.bodies[*call->callee]))
+    if (is_convincing(code, comparison.pairing.graphs().new_graph.bodies[*call->callee],
+                      comparison.probes()))
       extractions.push_back({call->location, *call->callee, std::move(code.moves)});
   return extractions;
 }

@@ -126,21 +126,21 @@ Freshness freshness_if_incomplete(const BodyComparison &comparison) {
   return repeats_code ? Freshness::MisplacedCalls : Freshness::Unchecked;
 }
 
-/// The united body has the lines of all the descriptions, so a profile can fit it and fit none.
-bool fits_one_description(const BodyComparison &united, NewId new_id) {
+/// The united body has the lines of all the definitions, so a profile can fit it and fit none.
+bool fits_one_definition(const BodyComparison &united, NewId new_id) {
   const Graphs &graphs = united.pairing.graphs();
-  auto fits = [&](const ProgramFunction *description) {
-    NewBody body = body_of(*description, graphs.new_names);
+  auto fits = [&](const ProgramFunction *definition) {
+    NewBody body = body_of(*definition, graphs.new_names);
     BodyComparison alone{.pairing = united.pairing,
                          .base_names = united.base_names,
                          .old_body = united.old_body,
                          .new_body = body,
                          .likely_edited = united.likely_edited,
                          .max_cells = united.max_cells};
-    return !description->optimised && have_ordered_lines(alone) && locate(alone).unchanged &&
+    return !definition->optimised && have_ordered_lines(alone) && locate(alone).unchanged &&
            !has_misplaced_calls(alone);
   };
-  return std::ranges::any_of(graphs.new_graph.descriptions[static_cast<size_t>(new_id)], fits);
+  return std::ranges::any_of(graphs.new_graph.definitions[static_cast<size_t>(new_id)], fits);
 }
 
 } // namespace
@@ -148,14 +148,18 @@ bool fits_one_description(const BodyComparison &united, NewId new_id) {
 Freshness freshness_of(const BodyComparison &comparison, NewId new_id, const Placement &placement) {
   if (!placement.unchanged)
     return Freshness::Repaired;
+  if (placement.is_distrusted)
+    return Freshness::Unaligned;
+  if (comparison.is_same_code())
+    return Freshness::Fresh;
   if (comparison.probes())
     return freshness_by_checksum(comparison);
   if (!have_ordered_lines(comparison))
     return Freshness::Unchecked;
   if (comparison.incomplete)
     return freshness_if_incomplete(comparison);
-  if (bool descriptions_differ = comparison.blocks == nullptr; descriptions_differ)
-    return fits_one_description(comparison, new_id) ? Freshness::Fresh : Freshness::FitsNoBody;
+  if (bool definitions_differ = comparison.blocks == nullptr; definitions_differ)
+    return fits_one_definition(comparison, new_id) ? Freshness::Fresh : Freshness::FitsNoBody;
   return has_misplaced_calls(comparison) ? Freshness::MisplacedCalls : Freshness::Fresh;
 }
 

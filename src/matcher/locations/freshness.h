@@ -23,6 +23,8 @@ enum class Freshness : uint8_t {
   FitsNoBody,
   /// It has sampled calls where the new code has none, but the rest fits where it is.
   MisplacedCalls,
+  /// It was edited, and no alignment gives counts that fit its edges.
+  Unaligned,
 };
 
 /// `placement` is the result of locate() for `comparison`, whose new function is `new_id`.

@@ -46,7 +46,8 @@ void add_callees(const NewCall &call, const BodyComparison &comparison,
 }
 
 template <class CallType>
-Sequence make_sequence(const Body<CallType> &body, const BodyComparison &comparison) {
+Sequence make_sequence(const Body<CallType> &body, const BodyComparison &comparison,
+                       Offsets offsets) {
   Sequence sequence;
   auto next_call = body.calls.begin();
   std::vector<CallType> calls;
@@ -59,7 +60,8 @@ Sequence make_sequence(const Body<CallType> &body, const BodyComparison &compari
     calls.clear();
     for (; next_call != body.calls.end() && next_call->location.line == element.offset; ++next_call)
       calls.push_back(*next_call);
-    if (comparison.is_wrapped(location) || comparison.is_unseen_prologue(location))
+    if (comparison.is_wrapped(location) != (offsets == Offsets::Wrapped) ||
+        comparison.is_unseen_prologue(location))
       continue;
 
     keep_hottest(calls);
@@ -81,12 +83,20 @@ std::optional<uint32_t> Sequence::find(uint32_t offset) const {
   return static_cast<uint32_t>(found - elements.begin());
 }
 
-Sequence make_old_sequence(const BodyComparison &comparison) {
-  return make_sequence(comparison.old_body, comparison);
+Sequence make_old_sequence(const BodyComparison &comparison, Offsets offsets) {
+  return make_sequence(comparison.old_body, comparison, offsets);
 }
 
-Sequence make_new_sequence(const BodyComparison &comparison) {
-  return make_sequence(comparison.new_body, comparison);
+Sequence make_new_sequence(const BodyComparison &comparison, Offsets offsets) {
+  Sequence sequence = make_sequence(comparison.new_body, comparison, offsets);
+  if (const ProgramFunction *function = comparison.blocks; function && function->prologue)
+    if (std::optional<uint32_t> index = sequence.find(*function->prologue))
+      sequence.elements[*index].is_only_prologue = true;
+  if (comparison.blocks && comparison.probes())
+    for (const Place &place : comparison.blocks->places)
+      if (std::optional<uint32_t> index = sequence.find(place.location.line))
+        sequence.elements[*index].block = place.block;
+  return sequence;
 }
 
 } // namespace sprof::matcher

@@ -4,7 +4,8 @@
 //     2.1: 90 next:90   ->     and the callee `next`
 //     5: 10                  element at offset 5
 //
-// Wrapped offsets and an unseen prologue have no element, because they say nothing about order.
+// An unseen prologue has no element. Wrapped offsets make a sequence of their own, because they say
+// nothing about the order of the others.
 #pragma once
 
 #include "matcher/locations/comparison.h"
@@ -39,12 +40,20 @@ struct Element {
   uint32_t end_line = 0;
   uint32_t first_callee = 0;
   uint32_t end_callee = 0;
-  /// Of an old element: the level of its count, and a factor for how much its place matters.
+  /// Of an old element: its count, the level of that, and a factor for how much its place matters.
+  float count = 0;
   float level = 0;
   float importance = 1;
   /// Of a new element: the levels that its count should lie between.
   float lowest_level = -kUnboundedLevel;
   float highest_level = kUnboundedLevel;
+
+  /// The element of the other side that descriptions have shown to be the same code.
+  std::optional<uint32_t> pin = {};
+  /// Of a new probe.
+  uint32_t block = kNoBlock;
+  /// Of a new element: only the prologue is there, which is not an instruction yet.
+  bool is_only_prologue = false;
 
   std::span<const Line> lines_in(std::span<const Line> body) const {
     return body.subspan(first_line, end_line - first_line);
@@ -71,7 +80,10 @@ struct ElementPair {
   uint32_t new_index = 0;
 };
 
-Sequence make_old_sequence(const BodyComparison &comparison);
-Sequence make_new_sequence(const BodyComparison &comparison);
+/// Which of a body's lines a sequence has.
+enum class Offsets : uint8_t { Ordinary, Wrapped };
+
+Sequence make_old_sequence(const BodyComparison &comparison, Offsets offsets = Offsets::Ordinary);
+Sequence make_new_sequence(const BodyComparison &comparison, Offsets offsets = Offsets::Ordinary);
 
 } // namespace sprof::matcher

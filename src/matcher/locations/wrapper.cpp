@@ -71,7 +71,9 @@ BodyComparison compare_with_callee(const BodyComparison &comparison, NewId calle
           .blocks = graph.blocks[callee],
           .incomplete = graph.incomplete[callee],
           .likely_edited = true,
-          .max_cells = comparison.max_cells};
+          .max_cells = comparison.max_cells,
+          .old_description = comparison.old_description,
+          .new_description = graph.descriptions[callee].get()};
 }
 
 std::optional<WrappedBody> find_wrapped_body(const BodyComparison &comparison,

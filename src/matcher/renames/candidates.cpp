@@ -33,18 +33,31 @@ auto name_keys(const NameForm &form) {
 
 /// A hash of the checksums or else of the line offsets, unless the body is too small to tell.
 template <class CallType>
-std::optional<uint64_t> body_key(const Body<CallType> &body, bool probes) {
+std::optional<uint64_t> outline_key(const Body<CallType> &body, bool probes) {
   uint64_t key = 0;
-  for (uint64_t checksum : body.checksums.all())
-    key = hash_combine(key, checksum);
-  if (!body.checksums.empty())
+  if (probes && !body.checksums.empty()) {
+    for (uint64_t checksum : body.checksums.all())
+      key = hash_combine(key, checksum);
     return key;
+  }
   if (body.lines.size() < weights::kMinDistinctiveLines)
     return std::nullopt;
   for (const Line &line : body.lines)
     if (!is_wrapped_offset(line.location, probes))
       key = hash_combine(key, line.location.key());
   return key;
+}
+
+/// Equal for functions that have_same_operations().
+std::optional<uint64_t> content_key(const Description *code) {
+  if (!code || code->optimised)
+    return std::nullopt;
+  return hash_combine(hash_combine(code->digest, code->size()), code->successors.size());
+}
+
+template <class Id> std::array<std::optional<uint64_t>, 2> body_keys(Id id, const Graphs &graphs) {
+  const auto &graph = graphs.graph_of(id);
+  return {outline_key(graph.bodies[id], graphs.probes), content_key(graph.descriptions[id].get())};
 }
 
 } // namespace
@@ -56,8 +69,9 @@ Candidates::Candidates(const SearchState &state, std::span<const NewId> ids)
     if (const NameForm &form = state.names.form(id); form.is_known())
       for (NameKey name : name_keys(form))
         index_.push_back({name.key, id});
-    if (std::optional<uint64_t> key = body_key(graphs.new_graph.bodies[id], graphs.probes))
-      index_.push_back({*key, id});
+    for (std::optional<uint64_t> key : body_keys(id, graphs))
+      if (key)
+        index_.push_back({*key, id});
   }
   std::ranges::sort(index_);
   if (graphs.policy.compares_heat)
@@ -153,9 +167,10 @@ std::vector<NewId> Candidates::of(const Neighbourhood &old_function) const {
   if (std::span<const NewId> family = graphs.doubted.family_of(id); family.size() <= limit_)
     found.insert(found.end(), family.begin(), family.end());
   if (!has_same_name || graphs.doubted.has(id)) {
-    if (std::optional<uint64_t> key = body_key(graphs.old_graph.bodies[id], graphs.probes))
-      for (const Entry &entry : entries_with(*key))
-        found.push_back(entry.id);
+    for (std::optional<uint64_t> key : body_keys(id, graphs))
+      if (key)
+        for (const Entry &entry : entries_with(*key))
+          found.push_back(entry.id);
     if (!has_decisive_vote(old_function)) {
       add_neighbours(old_function.callers_with_lost_call, graphs.new_graph.callees, found);
       add_neighbours(old_function.callees, graphs.new_graph.callers, found);

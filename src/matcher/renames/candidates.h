@@ -2,7 +2,7 @@
 //
 // Scoring all pairs of 10,000 renamed functions would take 100 million comparisons. So a candidate
 // for `v1::bake` must have got a caller's vote, or share a part of its name or its body's outline
-// with it, or be a neighbour of one of its neighbours.
+// or content with it, or be a neighbour of one of its neighbours.
 #pragma once
 
 #include "matcher/renames/neighbourhood.h"

@@ -44,7 +44,7 @@ bool pairs_only_instances(const SearchState &state) {
 /// Whether a caller that kept its name calls the new function, and the bodies agree too.
 bool is_shown_by_caller(const Pair &pair, const Pairing &pairing) {
   const Evidence &evidence = pair.evidence;
-  bool bodies_agree = evidence.callees || evidence.shape || evidence.checksum;
+  bool bodies_agree = evidence.callees || shows_same_body(evidence);
   return evidence.position && bodies_agree && pairing.main_successor(pair.old_id) == pair.new_id &&
          has_calling_namesake(pair, pairing.graphs());
 }

@@ -136,7 +136,7 @@ bool Objections::is_linked_without_caller(const ScoredPair &pair) const {
     // instance.
     if (state_.names.form(pair.old_id).is_instance && !graphs_.policy.spans_all_files)
       return false;
-    return evidence.callees && (evidence.shape || evidence.checksum);
+    return evidence.callees && shows_same_body(evidence);
   case NameLikeness::Unrelated:
     return graphs_.policy.matches_by_body_alone &&
            pair.score - weigh_names(pair.names) >= weights::kMinScoreOfBodyAlone;

@@ -1,6 +1,7 @@
 #include "matcher/renames/score.h"
 
 #include "matcher/graph/body_fit.h"
+#include "matcher/locations/blocks.h"
 #include "matcher/weights.h"
 #include "support/containers/runs.h"
 
@@ -63,6 +64,7 @@ private:
   /// The evidence that needs both functions to have a body.
   float sum_body_evidence() {
     float shape = weigh_shape();
+    shape = std::max(shape, weigh_content().value_or(shape));
     pair_.body_score = weigh_callees() + (is_doubted_and_fits() ? kExactFit : shape);
     return pair_.body_score + weigh_heat();
   }
@@ -220,6 +222,20 @@ private:
     pair_.evidence.shape = likeness >= kReportedShapeShare;
     // Cubed, because any two functions have many small offsets in common.
     return std::min(kMaxShape, std::log2(1 + common)) * likeness * likeness * likeness - misfit;
+  }
+
+  /// Empty unless the descriptions show mostly the same code.
+  std::optional<float> weigh_content() {
+    const Description *old_code = old_graph_.descriptions[pair_.old_id].get();
+    const Description *new_code = new_graph_.descriptions[pair_.new_id].get();
+    float share =
+        have_comparable_blocks(old_code, new_code) ? unedited_share(*old_code, *new_code) : 0;
+    if (share < kMinContentShare)
+      return std::nullopt;
+    pair_.evidence.content = true;
+    float doublings = std::log2(1 + float(old_code->sites.size()));
+    // Cubed, so that a function's unedited twin leads a sibling that differs in one block.
+    return std::min(kMaxContent, kContent * doublings - kChanceContent) * share * share * share;
   }
 
   float weigh_heat() const {

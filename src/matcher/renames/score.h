@@ -26,7 +26,7 @@ struct ScoredPair {
   NameLikeness names = {};
   /// The surest of the calls that voted for the pair.
   std::optional<CallKind> call_kind = std::nullopt;
-  /// The part of `score` that comes from callees, checksums and shape.
+  /// The part of `score` that comes from callees, checksums, shape and content.
   float body_score = 0;
 };
 

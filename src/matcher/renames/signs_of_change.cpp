@@ -152,7 +152,7 @@ private:
   bool is_sign(const Pair &callee, const OldCall &call, OldId caller) const {
     const Evidence &evidence = callee.evidence;
     if (bool was_direct = call.count > call.outlined && !is_inlined_[caller]; was_direct)
-      return evidence.callees || evidence.shape || evidence.checksum || evidence.name;
+      return evidence.callees || shows_same_body(evidence) || evidence.name;
     return !may_be_siblings(callee) && have_same_body(callee);
   }
 

@@ -32,8 +32,7 @@ bool is_confirmed(const ScoredPair &pair, const Neighbourhood &old_function, con
   const Evidence &evidence = pair.evidence;
   bool old_name_is_gone = !graphs.old_graph.namesakes[pair.old_id];
   bool call_was_edited = old_function.caller_changed || (evidence.position && old_name_is_gone);
-  return evidence.shape || evidence.checksum || evidence.rule ||
-         (evidence.callees && call_was_edited);
+  return shows_same_body(evidence) || evidence.rule || (evidence.callees && call_was_edited);
 }
 
 std::vector<ScoredPair> further_pairs_of(OldId id, const SearchState &state,

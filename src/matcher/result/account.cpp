@@ -13,8 +13,15 @@ void add_unchecked(uint64_t samples, bool is_described, SampleAccount &account) 
 void add_successor(const SuccessorDecision &successor, const OldBody &counted,
                    const Decisions &decisions, SampleAccount &account) {
   bool is_described = decisions.graphs.new_graph.has_body(successor.pair.new_id);
+  auto cooled =
+      decisions.coolings.find(decisions.graphs.old_graph.main_versions[successor.pair.old_id]);
   for (const Line &line : counted.lines) {
-    uint64_t count = successor.portion.of(line.count);
+    uint64_t count = successor.part_of(line);
+    if (cooled != decisions.coolings.end()) {
+      uint64_t kept = Portion{0, cooled->second.of_all}.of(count);
+      add_to(account.unplaced, count - kept);
+      count = kept;
+    }
     LocationFate fate = decisions.fate_of(line.location, successor);
     if (fate == LocationFate::Dropped || successor.is_beyond_repair())
       add_to(account.unplaced, count);
@@ -34,7 +41,7 @@ void add_successor(const SuccessorDecision &successor, const OldBody &counted,
 uint64_t samples_of(const SuccessorDecision &successor, const OldBody &body) {
   uint64_t samples = 0;
   for (const Line &line : body.lines)
-    add_to(samples, successor.portion.of(line.count));
+    add_to(samples, successor.part_of(line));
   return samples;
 }
 
@@ -55,6 +62,12 @@ SampleAccount account_of(OldId id, const OldBody &counted, const Decisions &deci
     break;
   case Fate::LivesElsewhere:
     add_unchecked(counted.samples(), /*is_described=*/false, account);
+    break;
+  case Fate::JoinsCaller:
+    for (const Line &line : counted.lines)
+      add_to(destination(decisions.joined_helpers.at(id).moves, line.location) ? account.renamed
+                                                                               : account.unplaced,
+             line.count);
     break;
   case Fate::Gone:
     account.unplaced = counted.samples();

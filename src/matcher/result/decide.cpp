@@ -1,7 +1,10 @@
 #include "matcher/result/decide.h"
 
+#include "matcher/result/follow_calls.h"
+#include "matcher/result/joined_helpers.h"
 #include "matcher/result/portions.h"
 #include "matcher/result/queries.h"
+#include "matcher/result/shared_records.h"
 #include "matcher/result/unpaired.h"
 #include "matcher/weights.h"
 #include "support/for_each_index.h"
@@ -11,13 +14,20 @@
 namespace sprof::matcher {
 namespace {
 
+std::vector<Extraction> find_helpers(const BodyComparison &comparison, Placement &placement) {
+  std::vector<Extraction> found;
+  if (comparison.has_comparable_blocks())
+    found = extract_by_content(comparison, placement);
+  return found.empty() ? find_extractions(comparison, placement) : found;
+}
+
 void place_locations(const SearchState &state, bool likely_edited, SuccessorDecision &successor) {
   BodyComparison comparison = state.compare_bodies(successor.pair);
   comparison.likely_edited |= likely_edited;
   successor.placement =
       successor.pair.displaced ? Placement{.unchanged = false} : locate(comparison);
-  if (!successor.pair.displaced)
-    successor.extractions = find_extractions(comparison, successor.placement);
+  if (!successor.pair.displaced && !comparison.is_same_code() && !successor.placement.is_distrusted)
+    successor.extractions = find_helpers(comparison, successor.placement);
   successor.freshness = freshness_of(comparison, successor.pair.new_id, successor.placement);
   successor.redirects = find_redirects(comparison, successor.placement, successor.extractions);
 }
@@ -70,11 +80,16 @@ Decisions decide(const SearchState &state, const IdVector<OldId, bool> &used) {
   }
 
   place_all_locations(state, decisions.successors);
-  assign_portions(old_graph, decisions.successors);
+  divide_shared_records(state, decisions.successors);
+  assign_portions(decisions);
   decide_unpaired(state, unpaired, decisions);
   for (OldId id : unpaired)
     for (OldId version : old_graph.other_versions[id])
       decisions.fates[version] = decisions.fates[id];
+  join_helpers(state, decisions);
+  // Only the whole program shows that nothing calls a function in place of a call that is gone.
+  if (state.graphs.is_whole && state.graphs.describes_program)
+    follow_calls(state, decisions);
   resolve_queries(state, decisions);
   return decisions;
 }

@@ -19,14 +19,18 @@ std::span<const SuccessorDecision> Decisions::successors_of(OldId id) const {
 }
 
 LocationFate Decisions::fate_of(Location location, const SuccessorDecision &successor) const {
-  if (is_wrapped_offset(location, graphs.probes))
-    return LocationFate::Stays;
   if (std::optional<Location> to = successor.placement.place_of(location))
     return *to == location ? LocationFate::Stays : LocationFate::Moves;
   for (const Extraction &extraction : successor.extractions)
     if (destination(extraction.moves, location))
       return LocationFate::Extracted;
-  return LocationFate::Dropped;
+  return is_wrapped_offset(location, graphs.probes) ? LocationFate::Stays : LocationFate::Dropped;
+}
+
+bool Decisions::is_gone(const OldCall &call, const SuccessorDecision &successor) const {
+  auto redirect = std::ranges::equal_range(successor.redirects, &call, {}, &Redirect::call);
+  return fate_of(call.location, successor) == LocationFate::Dropped ||
+         (!redirect.empty() && !redirect.front().new_callee);
 }
 
 } // namespace sprof::matcher

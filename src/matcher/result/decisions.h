@@ -10,9 +10,10 @@
 #pragma once
 
 #include "matcher/locations/freshness.h"
+#include "matcher/locations/moved_code.h"
 #include "matcher/locations/redirects.h"
 #include "matcher/renames/rejections.h"
-#include "profile/portion.h"
+#include "profile/node_portion.h"
 
 #include <map>
 #include <span>
@@ -33,6 +34,8 @@ enum class Fate : uint8_t {
   ParentIsDescribed,
   /// It stays, because it or its parent may live in code that is not described.
   LivesElsewhere,
+  /// It was a helper, and its code is now part of its only caller.
+  JoinsCaller,
   /// Its samples stay under a name that the program does not have.
   Gone,
 };
@@ -45,6 +48,8 @@ struct SuccessorDecision {
   Pair pair;
   /// Of the old function's own record. Less than all only in a split.
   Portion portion = {};
+  /// As LocationMap::shares.
+  std::vector<LocationShare> shares = {};
   Placement placement = {};
   Freshness freshness = Freshness::Fresh;
   std::vector<Extraction> extractions = {};
@@ -52,8 +57,32 @@ struct SuccessorDecision {
 
   /// It is known to be stale, and is left as it is.
   bool is_beyond_repair() const {
-    return freshness == Freshness::FitsNoBody || freshness == Freshness::MisplacedCalls;
+    return freshness == Freshness::FitsNoBody || freshness == Freshness::MisplacedCalls ||
+           freshness == Freshness::Unaligned;
   }
+  uint64_t part_of(const Line &line) const {
+    return NodePortion{portion, shares}.of_count_at(line.location).of(line.count);
+  }
+};
+
+/// The shares of its counts that a function keeps when some of its calls are gone.
+struct CooledShares {
+  double of_record = 1;
+  double of_outlined_copies = 1;
+  double of_all = 1;
+};
+
+/// A new function with a known entry count, and the locations that run once for each entry.
+struct EnteredFunction {
+  NewId id;
+  uint64_t count = 0;
+  std::vector<Location> locations = {};
+};
+
+struct JoinedHelper {
+  Pair caller;
+  /// Sorted. They lead to locations of the caller's successor.
+  std::vector<Move> moves;
 };
 
 struct RenamedPiece {
@@ -83,6 +112,11 @@ struct Decisions {
   IdVector<OldId, uint32_t> first_successors = {};
   /// The main versions whose fate is FollowsParent.
   std::map<OldId, RenamedPiece> pieces = {};
+  /// The functions whose fate is JoinsCaller.
+  std::map<OldId, JoinedHelper> joined_helpers = {};
+  /// By main version.
+  std::map<OldId, CooledShares> coolings = {};
+  std::vector<EnteredFunction> entered = {};
   std::vector<Rule> rules = {};
   /// Next to nothing of the profile belongs to the program.
   bool is_other_program = false;
@@ -95,6 +129,8 @@ struct Decisions {
   std::span<const SuccessorDecision> successors_of(OldId id) const;
   /// `location` is one of the old body's.
   LocationFate fate_of(Location location, const SuccessorDecision &successor) const;
+  /// Whether `successor` no longer makes one of the old body's calls.
+  bool is_gone(const OldCall &call, const SuccessorDecision &successor) const;
 };
 
 } // namespace sprof::matcher

@@ -89,6 +89,9 @@ private:
       for (OldId version : graphs_.old_graph.other_versions[id])
         for (const SuccessorDecision &successor : decisions_.successors_of(version))
           explain_successor(successor);
+      if (auto cooled = decisions_.coolings.find(id); cooled != decisions_.coolings.end())
+        say(llvm::formatv("Calls of it are gone, so it keeps {0:P0} of its counts.",
+                          cooled->second.of_all));
       return;
     case Fate::FollowsParent: {
       const RenamedPiece &piece = decisions_.pieces.at(id);
@@ -99,6 +102,9 @@ private:
       return say(name + " keeps its name, because it is a piece of " +
                  in_quotes(parent_symbol_of(graphs_.old_graph.names[id].text())) +
                  ", which the program has.");
+    case Fate::JoinsCaller:
+      return say(name + " is gone, and its code is now part of " +
+                 name_of(decisions_.joined_helpers.at(id).caller.new_id) + ".");
     case Fate::LivesElsewhere:
       say(name + " is not in the program and was not matched; it may live elsewhere, and its "
                  "samples stay under that name.");
@@ -127,6 +133,10 @@ private:
     }
     if (has_samples)
       return;
+    auto entered = std::ranges::find(decisions_.entered, id, &EnteredFunction::id);
+    if (entered != decisions_.entered.end())
+      return say(llvm::formatv("{0} had no samples, and its callers give it the entry count {1}.",
+                               name_of(id), entered->count));
     say(name_of(id) + " has no samples and was given none.");
     if (auto found = decisions_.rejections_of_new.find(id);
         found != decisions_.rejections_of_new.end())
@@ -139,7 +149,7 @@ private:
     const Pair &pair = successor.pair;
     if (!graphs_.old_graph.is_main_version(pair.old_id))
       say(llvm::formatv("Its version with checksum {0} goes to {1} too.",
-                        *graphs_.old_graph.bodies[pair.old_id].checksums.only(),
+                        graphs_.old_graph.bodies[pair.old_id].checksums.only().value_or(0),
                         name_of(pair.new_id)));
     else if (pair.renamed)
       say(name_of(pair.old_id) + " is now " + name_of(pair.new_id) + " (" +
@@ -148,8 +158,13 @@ private:
       say(name_of(pair.old_id) + " keeps its name.");
     if (decisions_.successors_of(pair.old_id).size() > 1)
       say(llvm::formatv("It was split, and this name gets {0:P0} of its record.",
-                        successor.portion.to - successor.portion.from));
+                        successor.portion.size()));
     explain_locations(successor);
+  }
+
+  bool has_same_code(const Pair &pair) const {
+    return are_same_code(graphs_.old_graph.descriptions[pair.old_id].get(),
+                         graphs_.new_graph.descriptions[pair.new_id].get());
   }
 
   void explain_locations(const SuccessorDecision &successor) {
@@ -157,7 +172,11 @@ private:
       return say("Its body is not described, so its locations stay.");
     switch (successor.freshness) {
     case Freshness::Fresh:
-      return say("Its locations fit the new body as they are.");
+      return say(has_same_code(successor.pair) ? "Its description shows that its code is the same."
+                                               : "Its locations fit the new body as they are.");
+    case Freshness::Unaligned:
+      return say("It was edited, and no alignment gives counts that fit its edges. It is left to "
+                 "the compiler, and its locations count as unplaced.");
     case Freshness::Unchecked:
       return say("Too little is known to tell whether it fits, so its locations stay.");
     case Freshness::FitsNoBody:

@@ -16,6 +16,12 @@ public:
     for (OldId id : graphs_.old_graph.ids())
       if (graphs_.old_graph.is_main_version(id))
         add_function(id);
+    for (auto [id, shares] : decisions_.coolings)
+      match_.coolings.push_back({old_name(id), shares.of_record, shares.of_outlined_copies});
+    for (const EnteredFunction &function : decisions_.entered)
+      match_.entry_counts.push_back({helper_name(function.id), checksum_of(function.id),
+                                     function.count, function.locations,
+                                     description_of(function.id)});
     match_.is_other_program = decisions_.is_other_program;
     sort();
     match_.rules = decisions_.rules;
@@ -38,6 +44,9 @@ private:
       for (OldId version : versions_)
         of_versions_.push_back(&decisions_.successors_of(version)[i]);
       add_rename();
+      if (graphs_.describes_program)
+        for (const SuccessorDecision *successor : of_versions_)
+          add_descriptions(*successor);
       // If only some versions had a map, the others would be given that of the main one.
       if (std::ranges::any_of(of_versions_, needs_map))
         for (const SuccessorDecision *successor : of_versions_)
@@ -45,11 +54,14 @@ private:
     }
     if (decisions_.fates[main] == Fate::FollowsParent)
       add_rename(main, decisions_.pieces.at(main));
+    if (decisions_.fates[main] == Fate::JoinsCaller)
+      add_map(main, decisions_.joined_helpers.at(main));
     add_account(main);
   }
 
   static bool needs_map(const SuccessorDecision *successor) {
-    return !successor->placement.unchanged || !successor->redirects.empty();
+    return !successor->placement.unchanged || !successor->redirects.empty() ||
+           !successor->shares.empty();
   }
 
   void add_rename() {
@@ -66,7 +78,7 @@ private:
                               .new_name = new_name(pair.old_id, pair.new_id),
                               .evidence = pair.evidence,
                               .confidence = confidence_of(pair),
-                              .share = main.portion.to - main.portion.from,
+                              .share = main.portion.size(),
                               .samples = samples});
   }
 
@@ -81,45 +93,100 @@ private:
                               .samples = samples});
   }
 
-  /// 0 in a line profile. Locations move only into a body that has a single checksum.
+  /// 0 in a line profile that is not described. Locations move only into a body that has a single
+  /// checksum.
   uint64_t checksum_of(NewId id) const {
-    return graphs_.probes ? graphs_.new_graph.bodies[id].checksums.only().value_or(0) : 0;
+    bool has_checksums = graphs_.probes || graphs_.describes_program;
+    return has_checksums ? graphs_.new_graph.bodies[id].checksums.only().value_or(0) : 0;
+  }
+
+  uint64_t checksum_of(OldId id) const {
+    return graphs_.old_graph.bodies[id].checksums.only().value_or(0);
+  }
+
+  std::string description_of(NewId id) const {
+    const Description *description = graphs_.new_graph.descriptions[id].get();
+    return description ? encode_description(*description) : std::string();
+  }
+
+  void add_description(OldId old_id, NewId id, NameId name) {
+    if (graphs_.new_graph.descriptions[id])
+      match_.descriptions.push_back(
+          {old_name(old_id), checksum_of(old_id), name, checksum_of(id), description_of(id)});
+  }
+
+  /// Whether the old description has blocks, and one of optimised code would replace it.
+  bool has_fuller_description(const Pair &pair) const {
+    const Description *description = graphs_.old_graph.descriptions[pair.old_id].get();
+    return description && !description->optimised && graphs_.new_graph.incomplete[pair.new_id];
+  }
+
+  void add_descriptions(const SuccessorDecision &successor) {
+    const Pair &pair = successor.pair;
+    if (successor.freshness == Freshness::Repaired ||
+        (successor.freshness == Freshness::Fresh && !has_fuller_description(pair)))
+      add_description(pair.old_id, pair.new_id, new_name(pair.old_id, pair.new_id));
+    for (const Extraction &extraction : successor.extractions)
+      add_description(pair.old_id, extraction.helper, helper_name(extraction.helper));
+  }
+
+  NameId helper_name(NewId id) { return match_.names.intern(graphs_.repaired_name(id)); }
+
+  /// The map without an old checksum is the main version's, unless another version has none.
+  bool is_default_version(OldId id) const {
+    auto has_checksum = [&](OldId version) { return checksum_of(version) != 0; };
+    return !has_checksum(id) ||
+           (id == versions_.front() && std::ranges::all_of(versions_, has_checksum));
   }
 
   void add_map(const SuccessorDecision &successor) {
     const Pair &pair = successor.pair;
     LocationMap map{old_name(pair.old_id), new_name(pair.old_id, pair.new_id)};
-    if (!graphs_.old_graph.is_main_version(pair.old_id))
-      map.old_checksum = *graphs_.old_graph.bodies[pair.old_id].checksums.only();
+    if (!is_default_version(pair.old_id))
+      map.old_checksum = checksum_of(pair.old_id);
     if (successor.placement.unchanged) {
-      for (const Line &line : graphs_.old_graph.bodies[pair.old_id].lines)
-        if (!is_wrapped_offset(line.location, graphs_.probes))
-          map.moves.push_back({line.location, line.location});
+      map.moves = moves_in_place(graphs_.old_graph.bodies[pair.old_id], graphs_.probes);
     } else {
-      map.checksum = checksum_of(pair.new_id);
+      // A description can show an edit that left the probes' checksum as it was.
+      if (checksum_of(pair.new_id) != checksum_of(pair.old_id))
+        map.checksum = checksum_of(pair.new_id);
       map.moves = successor.placement.moves;
     }
+    map.shares = successor.shares;
     for (auto [call, new_callee] : successor.redirects) {
       map.redirects.push_back({call->location, old_name(call->callee), std::nullopt});
       if (new_callee)
         map.redirects.back().new_callee = new_name(call->callee, *new_callee);
     }
     for (const Extraction &extraction : successor.extractions)
-      map.extracted.push_back({extraction.site,
-                               match_.names.intern(graphs_.repaired_name(extraction.helper)),
+      map.extracted.push_back({extraction.site, helper_name(extraction.helper),
                                checksum_of(extraction.helper), extraction.moves});
     match_.maps.push_back(std::move(map));
   }
 
+  void add_map(OldId id, const JoinedHelper &helper) {
+    match_.maps.push_back({.old_name = old_name(id),
+                           .new_name = new_name(helper.caller.old_id, helper.caller.new_id),
+                           .checksum = checksum_of(helper.caller.new_id),
+                           .moves = helper.moves,
+                           .joins_caller = true});
+  }
+
+  static Loss::Cause cause_of(Freshness freshness) {
+    if (freshness == Freshness::FitsNoBody)
+      return Loss::Cause::FitsNoBody;
+    return freshness == Freshness::Unaligned ? Loss::Cause::Unaligned : Loss::Cause::MisplacedCalls;
+  }
+
   void add_account(OldId main) {
     SampleAccount account;
-    Loss::Cause cause = Loss::Cause::Gone;
+    Loss::Cause cause =
+        decisions_.coolings.contains(main) ? Loss::Cause::CallsGone : Loss::Cause::Gone;
     for (OldId version : versions_) {
       account += account_of(version, counted_[version], decisions_);
       for (const SuccessorDecision &successor : decisions_.successors_of(version))
         if (successor.is_beyond_repair())
-          cause = successor.freshness == Freshness::FitsNoBody ? Loss::Cause::FitsNoBody
-                                                               : Loss::Cause::MisplacedCalls;
+          cause = cause_of(successor.freshness);
     }
     match_.account += account;
     if (account.unplaced != 0)
@@ -143,6 +210,10 @@ private:
     };
     std::ranges::sort(match_.renames, hottest_first);
     std::ranges::sort(match_.losses, hottest_first);
+    std::ranges::sort(match_.coolings, by_name);
+    std::ranges::sort(match_.entry_counts, [&](const EntryCount &a, const EntryCount &b) {
+      return compare_names(match_.names[a.new_name], match_.names[b.new_name]) < 0;
+    });
     std::ranges::sort(match_.maps, [&](const LocationMap &a, const LocationMap &b) {
       return by_name(a, b) || (!by_name(b, a) && a.old_checksum < b.old_checksum);
     });
