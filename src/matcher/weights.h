@@ -207,9 +207,9 @@ inline constexpr float kExactFit = kMaxChecksum;
 inline constexpr float kReportedShapeShare = 0.75F;
 /// Points, in place of those if they are fewer, for each doubling of the size of described code
 /// that does the same...
-inline constexpr float kContent = 1.5F;
+inline constexpr float kContent = 2.25F;
 /// ...less these, because many small functions do the same...
-inline constexpr float kChanceContent = 0.5F;
+inline constexpr float kChanceContent = 1.25F;
 /// ...and at most these, which are enough for a rename on their own.
 inline constexpr float kMaxContent = 7;
 /// Share of the blocks that must be unedited for that.

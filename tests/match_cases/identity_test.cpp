@@ -41,3 +41,15 @@ TEST_CASE("recordings of one binary under different workloads stay as they are",
     check_unchanged_both_ways(open_file(folder + "coroutines." + mode + ".prof"),
                               open_file("bench/stale/lua/fresh." + mode + ".prof"));
 }
+
+TEST_CASE("statics that shared a record each get their own lines and calls", "[matcher]") {
+  std::string folder = source_path("tests/data/cases/split-statics/");
+  Reader old = require_ok(Reader::open(folder + "old.prof"));
+  Program program =
+      require_ok(ir::read_program({{folder + "a.ll", folder + "b.ll"}}, old.traits())).program;
+  CHECK(require_ok(match(old, program)).account.unplaced == 0);
+  std::string repaired = to_text(repair(old, program));
+  CHECK(contains(repaired, "\n 5: 2390 fold:2384\n"));
+  CHECK(repaired.find(" mix:") == repaired.rfind(" mix:"));
+  CHECK(to_text(repair(parse(repaired), program)) == repaired);
+}

@@ -275,3 +275,9 @@ helper:0:0
   program.append(program_of("helper:0:0\n 1: 0\n !CFGChecksum: 21\n"));
   CHECK(checksums() == std::vector<uint64_t>{8});
 }
+
+TEST_CASE("offsets below zero follow a function that moved down its file", "[matcher]") {
+  check_repair("main:60:10\n 1: 10\n 65530: 20 reserve:20\n 65531: 30 fill:30\n",
+               "main:0:0\n 1: 0\n 65528: 0 reserve:0\n 65529: 0 fill:0\n",
+               "main:60:10\n 1: 10\n 65528: 20 reserve:20\n 65529: 30 fill:30\n");
+}

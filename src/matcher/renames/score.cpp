@@ -228,6 +228,9 @@ private:
   std::optional<float> weigh_content() {
     const Description *old_code = old_graph_.descriptions[pair_.old_id].get();
     const Description *new_code = new_graph_.descriptions[pair_.new_id].get();
+    // All instances of a template do much the same.
+    if (pair_.names.level == NameLikeness::SamePath && state_.names.form(pair_.old_id).is_instance)
+      return std::nullopt;
     float share =
         have_comparable_blocks(old_code, new_code) ? unedited_share(*old_code, *new_code) : 0;
     if (share < kMinContentShare)
