@@ -34,6 +34,19 @@ struct Swap {
   std::string out;
 };
 
+/// The branch weights that the loader's second run leaves in `object`.
+std::string weights_after_link(const std::string &object, const std::string &profile,
+                               const Words &flags) {
+  std::string ir = run_ok(Words{llvm_tool("opt"), "-S", object, "-passes=thinlto<O2>",
+                                "-pgo-kind=pgo-sample-use-pipeline", "-profile-file=" + profile} +
+                          flags);
+  std::string weights;
+  const std::regex branch_weights("\"branch_weights\".*");
+  for (std::sregex_iterator found(ir.begin(), ir.end(), branch_weights), end; found != end; ++found)
+    weights += found->str();
+  return weights;
+}
+
 bool is_described(const std::string &path) {
   return require_ok(Reader::open(path)).has_descriptions();
 }
@@ -51,6 +64,15 @@ TEST_CASE("--from equals describing and then repairing", "[sprof-match]") {
   CHECK(is_described(swap.out));
   CHECK(swap.assembly_with(swap.out) == swap.assembly_with(swap.fresh));
   CHECK(swap.assembly_with(swap.old) != swap.assembly_with(swap.fresh));
+}
+
+TEST_CASE("a description that a release wrote still fits today's hashes", "[sprof-match]") {
+  auto [mode, file] =
+      GENERATE(table<Mode, std::string>({{Mode::Line, "line.prof"}, {Mode::Probe, "probe.prof"}}));
+  Swap swap(mode);
+  run_ok({"sprof-match", source_path("tests/data/described/0.2/" + file), swap.new_code.ir(), "-o",
+          swap.out});
+  CHECK(text_of_file(swap.out) == text_of_file(swap.fresh));
 }
 
 TEST_CASE("--from takes a build by its compile_commands.json", "[sprof-match]") {
@@ -110,20 +132,30 @@ TEST_CASE("the plugin matches by the description, also after a ThinLTO link", "[
     std::string object = swap.new_code.dir / "thin.o";
     swap.new_code.compile(
         Words{"-c", "-flto=thin", "-o", object, "-fprofile-sample-use=" + profile} + flags);
-    std::string ir = run_ok(Words{llvm_tool("opt"), "-S", object, "-passes=thinlto<O2>",
-                                  "-pgo-kind=pgo-sample-use-pipeline", "-profile-file=" + profile} +
-                            link_flags);
-    std::string weights;
-    const std::regex branch_weights("\"branch_weights\".*");
-    for (std::sregex_iterator found(ir.begin(), ir.end(), branch_weights), end; found != end;
-         ++found)
-      weights += found->str();
-    return weights;
+    return weights_after_link(object, profile, link_flags);
   };
   std::string right = after_link(swap.fresh, {}, {});
   CHECK_FALSE(right.empty());
   CHECK(after_link(swap.described, matching, {"-load-pass-plugin=" + plugin, "-sprof-match"}) ==
         right);
+}
+
+TEST_CASE("the plugin reads the metadata that its first release stored", "[plugin]") {
+  std::string plugin = build_path("lib/sprof-plugin.so");
+  if (!std::filesystem::exists(plugin))
+    return report_skip("the plugin is not built");
+  TempDir dir;
+  std::string profile = dir.write(
+      "old.prof",
+      to_bytes(parse("main:2000:1000\n 3: 1000\n 4: 30 second:30\n 5: 1000 third:1000\n")));
+  auto weights = [&](const std::string &ir) {
+    return weights_after_link(dir.write("old.ll", ir), profile,
+                              {"-load-pass-plugin=" + plugin, "-sprof-match"});
+  };
+  // Only the metadata says that the two calls have changed places.
+  std::string stored = read_file(source_path("tests/data/described/0.1.ll"));
+  CHECK(weights(stored) != weights(std::regex_replace(stored, std::regex(R"(!"second", !"third")"),
+                                                      R"(!"third", !"second")")));
 }
 
 } // namespace sprof::test

@@ -1,4 +1,4 @@
-// Counts that follow the new call graph, and lines that must get none. No description is needed.
+// Repairs of real IR that need no description.
 #include "described/counted_code.h"
 #include "matcher/matching.h"
 
@@ -20,7 +20,7 @@ std::string parser(const std::string &call) {
 
 } // namespace
 
-TEST_CASE("a function cools down by the share of its calls that are gone", "[calls]") {
+TEST_CASE("a function cools down by the share of its calls that are gone", "[matcher]") {
   Mode mode = GENERATE(Mode::Line, Mode::Probe);
   Profile old = CountedCode(kKind + parser("  kind();\n"), mode).recorded();
   CountedCode edited(kKind + parser(""), mode);
@@ -35,14 +35,14 @@ TEST_CASE("a function cools down by the share of its calls that are gone", "[cal
   CHECK(counts_in(repair(old, part), "kind") == counts_in(old, "kind"));
 }
 
-TEST_CASE("a function stays hot if a new function makes the call instead", "[calls]") {
+TEST_CASE("a function stays hot if a new function makes the call instead", "[matcher]") {
   Mode mode = GENERATE(Mode::Line, Mode::Probe);
   Profile old = CountedCode(kKind + parser("  kind();\n"), mode).recorded();
   CountedCode edited(kKind + "void ready() {\n  kind();\n}\n" + parser("  ready();\n"), mode);
   CHECK(counts_in(repair(old, edited.program()), "kind") == counts_in(old, "kind"));
 }
 
-TEST_CASE("a new helper on a hot path gets its entry count", "[calls]") {
+TEST_CASE("a new helper on a hot path gets its entry count", "[matcher]") {
   Mode mode = GENERATE(Mode::Line, Mode::Probe);
   Profile old = CountedCode(kKind + parser(""), mode).recorded();
   CountedCode edited(
@@ -53,7 +53,26 @@ TEST_CASE("a new helper on a hot path gets its entry count", "[calls]") {
   CHECK(to_text(repair(repaired, edited.program())) == to_text(repaired));
 }
 
-TEST_CASE("a count does not move to the line of an opening brace", "[calls]") {
+TEST_CASE("probes that an edit renumbers are aligned by their control flow", "[matcher]") {
+  auto text = [](const std::string &before, const std::string &after) {
+    std::string body;
+    for (int i = 0; i < 40; i++) {
+      int taken = 50 + i * 137 % 900;
+      body += before + "\n  if (a == " + std::to_string(i) + ") // 1000\n    b++; // " +
+              std::to_string(taken) + "\n  else\n    b--; // " + std::to_string(1000 - taken) +
+              "\n" + after + "\n";
+    }
+    return "volatile int a, b;\nvoid main() {\n" + body + "}\n";
+  };
+  Profile old = CountedCode(text("", ""), Mode::Probe).recorded();
+  CountedCode wrapped(text("  do {", "  } while (0);"), Mode::Probe);
+  auto repaired = counts_in(repair(old, wrapped.program()), "main");
+  for (auto [location, count] : counts_in(wrapped.recorded(), "main"))
+    if (count != 1000)
+      CHECK(repaired[location] == count);
+}
+
+TEST_CASE("a count does not move to the line of an opening brace", "[matcher]") {
   CountedCode code("int a;\nint get()\n{\n\n\n  return a;\n}\nint main() {\n  return get();\n}\n",
                    Mode::Line);
   Profile old = parse("main:50:1\n 1: 50 read:50\nread:50:50\n 2: 50\n");
