@@ -30,6 +30,13 @@ constexpr bool is_wrapped_offset(Location location, bool probes) {
   return !probes && location.line >= kFirstWrappedOffset && location.line <= kMaxOffset;
 }
 
+/// The sorted `lines` up to the first whose offset has wrapped.
+inline std::span<const Line> before_wrapped(std::span<const Line> lines, bool probes) {
+  return {lines.begin(), std::ranges::partition_point(lines, [&](const Line &line) {
+            return probes || line.location.line < kFirstWrappedOffset;
+          })};
+}
+
 /// Where `from` goes, according to sorted `moves`.
 inline std::optional<Location> destination(std::span<const Move> moves, Location from) {
   auto found = std::ranges::lower_bound(moves, from, {}, &Move::from);

@@ -52,6 +52,7 @@ template <class Id> struct SampledCall {
   /// The part of `count` that was not inlined, and so reached the callee's own record.
   uint64_t outlined = 0;
 
+  bool was_inlined() const { return count > outlined; }
   std::pair<Location, Id> key() const { return {location, callee}; }
   void absorb(const SampledCall &other) {
     add_to(count, other.count);

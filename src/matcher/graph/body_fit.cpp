@@ -35,13 +35,6 @@ CallMisfits compare_calls(OldId old_id, NewId new_id, const Graphs &graphs,
   return misfits;
 }
 
-/// Without the wrapped offsets.
-std::span<const Line> ordered(std::span<const Line> lines) {
-  return {lines.begin(), std::ranges::partition_point(lines, [](const Line &line) {
-            return line.location.line < kFirstWrappedOffset;
-          })};
-}
-
 BodyFit fit_of_lines(std::span<const Line> old_lines, std::span<const Line> new_lines,
                      CallMisfits calls, bool incomplete) {
   if (old_lines.empty() || new_lines.empty())
@@ -89,7 +82,8 @@ BodyFit fit_in_place(OldId old_id, NewId new_id, const Graphs &graphs, Successor
     if (std::optional<BodyFit> fit = fit_of_code(*old_code, *new_code, calls))
       return *fit;
   if (!graphs.probes)
-    return fit_of_lines(ordered(old_body.lines), ordered(new_body.lines), calls, incomplete);
+    return fit_of_lines(before_wrapped(old_body.lines, graphs.probes),
+                        before_wrapped(new_body.lines, graphs.probes), calls, incomplete);
 
   std::optional<uint64_t> checksum = old_body.checksums.only();
   if (!checksum || new_body.checksums.empty())

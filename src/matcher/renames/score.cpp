@@ -176,10 +176,7 @@ private:
                           new_body_.lines.size() > 1;
     auto first = std::ranges::partition_point(
         lines, [&](const Line &line) { return skips_prologue && line.location.line == 0; });
-    auto end = std::ranges::partition_point(lines, [&](const Line &line) {
-      return state_.graphs.probes || line.location.line < kFirstWrappedOffset;
-    });
-    return {first, end};
+    return before_wrapped({first, lines.end()}, state_.graphs.probes);
   }
 
   /// Points to take off if one body is much larger than the other.

@@ -2,6 +2,7 @@
 
 #include "matcher/graph/body_fit.h"
 #include "matcher/locations/overlap.h"
+#include "matcher/locations/unchanged.h"
 #include "matcher/locations/wrapper.h"
 #include "matcher/weights.h"
 #include "support/for_each_index.h"
@@ -26,13 +27,6 @@ bool has_other_checksum(OldId id, const Graphs &graphs) {
 bool is_known_rename(const Pair &pair, const Graphs &graphs) {
   return pair.renamed &&
          (pair.evidence.reviewed || !graphs.old_graph.may_live_elsewhere[pair.old_id]);
-}
-
-/// The last location that is not wrapped. There must be one.
-Location last_of(std::span<const Line> lines, const BodyComparison &comparison) {
-  auto end = std::ranges::partition_point(
-      lines, [&](const Line &line) { return !comparison.is_wrapped(line.location); });
-  return (end - 1)->location;
 }
 
 /// The share of their samples that two bodies have at the same locations.
@@ -65,7 +59,7 @@ public:
         findings_(pairing_.all().size()) {
     for (const OldBody &body : old_graph_.bodies)
       for (const OldCall &call : body.calls)
-        if (call.count > call.outlined)
+        if (call.was_inlined())
           is_inlined_[call.callee] = true;
   }
 
@@ -131,8 +125,12 @@ private:
 
   /// Two branches of one function can look alike, but the function has one end.
   static bool has_moved_to_its_end(const BodyComparison &comparison, const Placement &placement) {
-    Location old_end = last_of(comparison.old_body.lines, comparison);
-    Location new_end = last_of(comparison.new_body.lines, comparison);
+    if (!have_ordered_lines(comparison))
+      return false;
+    Location old_end =
+        before_wrapped(comparison.old_body.lines, comparison.probes()).back().location;
+    Location new_end =
+        before_wrapped(comparison.new_body.lines, comparison.probes()).back().location;
     Overlap moved = overlap_of(comparison, placement);
     Overlap unmoved = overlap_of(comparison, Placement());
     std::optional<Location> end = placement.place_of(old_end);
@@ -151,7 +149,7 @@ private:
   /// A call through a pointer can be made direct, and inlined, in each copy of an inlined caller.
   bool is_sign(const Pair &callee, const OldCall &call, OldId caller) const {
     const Evidence &evidence = callee.evidence;
-    if (bool was_direct = call.count > call.outlined && !is_inlined_[caller]; was_direct)
+    if (bool was_direct = call.was_inlined() && !is_inlined_[caller]; was_direct)
       return evidence.callees || shows_same_body(evidence) || evidence.name;
     return !may_be_siblings(callee) && have_same_body(callee);
   }

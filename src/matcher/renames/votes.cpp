@@ -56,8 +56,7 @@ private:
   }
 
   CallKind kind_of(const OldCall &call, size_t callees) const {
-    bool was_inlined = call.count > call.outlined;
-    if (comparison_.pairing.graphs().policy.calls_are_exact || was_inlined)
+    if (comparison_.pairing.graphs().policy.calls_are_exact || call.was_inlined())
       return CallKind::Direct;
     return callees == 1 ? CallKind::Unknown : CallKind::Indirect;
   }
