@@ -182,7 +182,8 @@ struct NewDescription {
   /// Of the version's nodes, or 0 for those that have none. In a probe-based profile it is unused.
   uint64_t old_checksum = 0;
   NameId new_name = {};
-  /// With `bytes`, as for Profile::set_description().
+  /// With `bytes`, as for Profile::set_description(). If both are empty, the version loses its
+  /// description, so that it can be summed with a newer line profile of other code.
   uint64_t checksum = 0;
   std::string bytes = {};
 };

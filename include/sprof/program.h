@@ -105,6 +105,9 @@ struct SPROF_EXPORT Program {
   std::vector<NameId> elsewhere;
   /// A profile may have either name, and a compiler looks up only the function's own.
   std::vector<Alias> aliases;
+  /// Functions that a call through a pointer may reach. Only a function of a known CodeKind that is
+  /// not listed counts as having no other calls than the direct ones.
+  std::vector<NameId> address_taken;
   Coverage coverage = Coverage::Part;
   /// Locations are probes.
   bool probe_based = false;

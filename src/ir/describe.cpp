@@ -62,6 +62,8 @@ public:
         add_definition(function);
       else if (!function.isIntrinsic())
         program_.elsewhere.push_back(intern(function.getName()));
+      if (function.hasAddressTaken())
+        program_.address_taken.push_back(source_name(function));
     }
     for (const llvm::GlobalAlias &alias : module_.aliases()) {
       program_.elsewhere.push_back(intern(alias.getName()));

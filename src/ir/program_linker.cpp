@@ -1,5 +1,7 @@
 #include "ir/program_linker.h"
 
+#include "support/containers/runs.h"
+
 #include <algorithm>
 #include <unordered_set>
 
@@ -46,6 +48,7 @@ void ProgramLinker::resolve_aliases() {
 
 void ProgramLinker::finish() {
   resolve_aliases();
+  sort_unique(program_.address_taken);
   // What one module only declares, another may define.
   std::unordered_set<NameId> listed;
   std::erase_if(program_.elsewhere,

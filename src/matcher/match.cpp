@@ -19,7 +19,7 @@ Result<Match> match(const Source &profile, const Program &program, const MatchOp
   find_renames(state);
   IdVector<OldId, bool> all(graphs.old_graph.size(), true);
   Decisions decisions = decide(state, all);
-  decisions.is_other_program = is_other_program(state.pairing, program.coverage);
+  decisions.is_other_program = is_other_program(state.pairing, decisions, program.coverage);
   return make_match(decisions, graphs.old_graph.bodies);
 }
 

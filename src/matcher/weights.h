@@ -409,6 +409,8 @@ inline constexpr Fraction kMinMovedBlockShare = {1, 3};
 
 /// Share of a function's lost calls. If new calls replace more, the rest is an estimate's error.
 inline constexpr double kMaxReplacedShare = 0.8;
+/// Calls. What a new call adds to the functions below it is followed this deep.
+inline constexpr int kMaxGainDepth = 16;
 /// Calls. A smaller entry count is mostly sampling noise, and would mark the function as cold.
 inline constexpr double kMinEntryCount = 10;
 

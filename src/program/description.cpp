@@ -88,6 +88,21 @@ Description describe_function(const ProgramFunction &function, bool probes,
   return description;
 }
 
+bool differ_only_in_callees(const Description *a, const Description *b) {
+  auto place_of = [](const Description::Site &site) {
+    return std::pair(site.location, site.callee != kNoCall);
+  };
+  auto callees_of = [](const Description &code) {
+    std::vector<CalleeHash> callees;
+    std::ranges::transform(code.sites, std::back_inserter(callees), &Description::Site::callee);
+    std::ranges::sort(callees);
+    return callees;
+  };
+  return have_comparable_blocks(a, b) && a->sites != b->sites && have_same_operations(*a, *b) &&
+         std::ranges::equal(a->sites, b->sites, {}, place_of, place_of) &&
+         callees_of(*a) != callees_of(*b);
+}
+
 bool have_same_operations(const Description &a, const Description &b) {
   auto without_sites = [](const Description::Block &block) {
     return std::pair(block.operations, block.end_successor);

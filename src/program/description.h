@@ -97,6 +97,9 @@ inline bool have_comparable_blocks(const Description *a, const Description *b) {
 /// that was only laid out on other lines, or whose callees were renamed.
 bool have_same_operations(const Description &a, const Description &b);
 
+/// Whether both exist and are equal, except that some callee of one is not among the other's.
+bool differ_only_in_callees(const Description *a, const Description *b);
+
 std::string encode_description(const Description &description);
 /// A description of a later layout is Unsupported, and a damaged one Malformed.
 Result<Description> decode_description(std::string_view bytes);

@@ -35,6 +35,8 @@ void Program::append(Program other) {
   }
   for (NameId name : other.elsewhere)
     elsewhere.push_back(ids[index_of(name)]);
+  for (NameId name : other.address_taken)
+    address_taken.push_back(ids[index_of(name)]);
   for (Alias alias : other.aliases)
     aliases.push_back({ids[index_of(alias.name)], ids[index_of(alias.function)]});
 }

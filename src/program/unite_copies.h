@@ -18,6 +18,7 @@
 #include "support/for_each_index.h"
 
 #include <array>
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -35,6 +36,8 @@ template <class Id> struct UnitedCopies {
   std::vector<std::pair<Id, SampledBody>> other_versions = {};
   /// By name id: the sum of the totals of the function's own records and contexts.
   std::vector<uint64_t> record_totals = {};
+  /// Some inlined copies repeat samples that their function's own record has.
+  bool has_repeated_samples = false;
 };
 
 /// Collects bodies from several threads at once.
@@ -61,6 +64,8 @@ public:
     for (Node node : function.nodes()) {
       describe(node, copy);
       add_copy(node.name(), copy, node.checksum());
+      if ((node.attributes() & kAlsoInBaseProfile) != 0)
+        has_repeated_samples_.store(true, std::memory_order_relaxed);
     }
     add_record_total(function);
     // A context proves each call on its way, even if the caller's own samples lack it.
@@ -81,7 +86,8 @@ public:
       bodies_[id].sort();
     });
     UnitedCopies<Id> united{.bodies = std::move(bodies_),
-                            .record_totals = std::move(record_totals_)};
+                            .record_totals = std::move(record_totals_),
+                            .has_repeated_samples = has_repeated_samples_};
     for (uint32_t id = 0; id < versions_.size(); id++)
       for (auto &[checksum, body] : versions_[id])
         united.other_versions.emplace_back(Id{id}, std::move(body));
@@ -158,7 +164,12 @@ private:
 
   /// `body` holds the copies without a checksum. Moves the main version into it.
   void take_main_version(VersionsByChecksum &versions, SampledBody &body) const {
-    if (!probes_ && body.samples() != 0)
+    // The frames of contexts add only calls, and say nothing about a version.
+    body.sort();
+    auto is_recorded = [&](const Line &line) {
+      return line.count != 0 || body.calls_at(line.location).empty();
+    };
+    if (!probes_ && std::ranges::any_of(body.lines, is_recorded))
       versions[0] = std::exchange(body, {});
     for (auto &[checksum, version] : versions)
       version.sort();
@@ -178,6 +189,7 @@ private:
   std::vector<SampledBody> bodies_;
   std::vector<VersionsByChecksum> versions_;
   std::vector<uint64_t> record_totals_;
+  std::atomic<bool> has_repeated_samples_ = false;
   std::array<std::mutex, kLocks> locks_;
 };
 

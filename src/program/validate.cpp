@@ -33,6 +33,7 @@ Result<void> validate(const Program &program) {
     return is_known(function.name) && std::ranges::all_of(function.calls, has_known_callee);
   };
   if (std::ranges::all_of(program.elsewhere, is_known) &&
+      std::ranges::all_of(program.address_taken, is_known) &&
       std::ranges::all_of(program.aliases, is_known, &Alias::name) &&
       std::ranges::all_of(program.aliases, is_known, &Alias::function) &&
       std::ranges::all_of(program.functions, uses_known_names))

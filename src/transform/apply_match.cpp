@@ -109,7 +109,7 @@ private:
     if (!map)
       return from;
     std::optional<Location> to = moved(map->moves, from);
-    return !to && is_wrapped_offset(from, probes_) ? from : to;
+    return !to && is_wrapped_offset(from, probes_) && !map->joins_caller ? from : to;
   }
 
   static std::optional<Location> moved(std::span<const Move> moves, Location from) {

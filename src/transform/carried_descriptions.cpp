@@ -54,8 +54,9 @@ Result<void> CarriedDescriptions::add_to(Profile &out, std::vector<KeptDescripti
       out.set_description(new_name, checksum, std::move(bytes));
   }
   for (const NewDescription &description : found_.descriptions)
-    out.set_description(successors_.from_match(description.new_name), description.checksum,
-                        description.bytes);
+    if (!description.bytes.empty())
+      out.set_description(successors_.from_match(description.new_name), description.checksum,
+                          description.bytes);
   for (const EntryCount &entry : found_.entry_counts)
     if (!entry.description.empty())
       out.set_description(successors_.from_match(entry.new_name), entry.checksum,

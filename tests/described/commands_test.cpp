@@ -75,7 +75,7 @@ TEST_CASE("a description that a release wrote still fits today's hashes", "[spro
   CHECK(text_of_file(swap.out) == text_of_file(swap.fresh));
 }
 
-TEST_CASE("--from takes a build by its compile_commands.json", "[sprof-match]") {
+TEST_CASE("--from takes a build by its compile_commands.json or its folder", "[sprof-match]") {
   Swap swap(Mode::Line);
   std::string commands = swap.old_code.dir.write(
       "compile_commands.json", R"([{"directory": ")" + swap.old_code.dir.path().string() +
@@ -83,6 +83,10 @@ TEST_CASE("--from takes a build by its compile_commands.json", "[sprof-match]") 
                                    " -O2 -std=gnu89 -c code.c\"}]");
   run_ok({"sprof-match", swap.old, swap.new_code.ir(), "--from", commands, "-o", swap.out});
   CHECK(text_of_file(swap.out) == text_of_file(swap.fresh));
+
+  std::filesystem::remove(swap.old_code.ir());
+  CHECK(run({"sprof-match", swap.old, swap.new_code.ir(), "--from", swap.old_code.dir.path()})
+            .status == 0);
 }
 
 TEST_CASE("--from says what is wrong with its code", "[sprof-match]") {

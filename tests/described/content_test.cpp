@@ -2,6 +2,8 @@
 #include "described/counted_code.h"
 #include "matcher/matching.h"
 
+#include "sprof/merge.h"
+
 #include <random>
 
 namespace sprof::test {
@@ -107,10 +109,43 @@ TEST_CASE("code that moves into a helper or out of one keeps its counts", "[desc
   CHECK(has(counts_in(with_helper.recorded(), "helper"), extracted, 20));
 
   CountedCode without(whole, mode);
+  CHECK_FALSE(require_ok(match(with_helper.described(), without.program())).is_other_program);
   Profile joined = repair_to(without, split, mode);
   CHECK_FALSE(contains(to_text(joined), "helper"));
   CHECK(has(counts_in(without.recorded(), "main"), joined, 4000));
   CHECK(has(counts_in(without.recorded(), "main"), joined, 20));
+}
+
+TEST_CASE("lines keep their counts when checks split their block", "[described]") {
+  auto text = [](const std::string &check) {
+    return kGlobals + "void main() {\n" + check + "  a = b + 1; // 900\n" + check +
+           "  b = c * 3; // 900\n" + check + "  c = d - 5; // 900\n}\n";
+  };
+  CountedCode unchecked(text("\n"), Mode::Line);
+  Profile repaired =
+      repair(unchecked.described(), CountedCode(text("  if (e) abort();\n"), Mode::Line).program());
+  CHECK(counts_in(repaired, "main") == counts_in(unchecked.recorded(), "main"));
+}
+
+TEST_CASE("a call of an alias is no edit in a module that only declares it", "[described]") {
+  Mode mode = GENERATE(Mode::Line, Mode::Probe);
+  std::string main = "void api();\nvoid main() {\n  api(); // 900\n}\n";
+  CountedCode whole("void impl() {\n}\nvoid api() __attribute__((alias(\"impl\")));\n" + main,
+                    mode);
+  Program module =
+      require_ok(ir::read_program({{CountedCode(main, mode).ir()}}, whole.recorded().traits()))
+          .program;
+  module.coverage = Coverage::Part;
+  CHECK(to_text(repair(whole.described(), module)) == to_text(whole.recorded()));
+}
+
+TEST_CASE("a line profile that is fitted to a newer one can be summed with it", "[described]") {
+  Profile old = CountedCode(kGlobals + branches("main", kShift, kDivide), Mode::Line).described();
+  Profile newer = CountedCode(kGlobals + branches("main", kShift, kShift), Mode::Line).described();
+  Merger merger;
+  require_ok(merger.add(repair(old, require_ok(describe_profile(newer)))));
+  require_ok(merger.add(newer));
+  CHECK(counts_in(std::move(merger).finish().profile, "main").begin()->second == 2000);
 }
 
 TEST_CASE("a chain of repairs stays described", "[described]") {

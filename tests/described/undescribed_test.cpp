@@ -35,11 +35,29 @@ TEST_CASE("a function cools down by the share of its calls that are gone", "[mat
   CHECK(counts_in(repair(old, part), "kind") == counts_in(old, "kind"));
 }
 
-TEST_CASE("a function stays hot if a new function makes the call instead", "[matcher]") {
+TEST_CASE("a function stays hot if its call may be made in another way", "[matcher]") {
   Mode mode = GENERATE(Mode::Line, Mode::Probe);
-  Profile old = CountedCode(kKind + parser("  kind();\n"), mode).recorded();
-  CountedCode edited(kKind + "void ready() {\n  kind();\n}\n" + parser("  ready();\n"), mode);
+  auto [more, call] = GENERATE(table<std::string, std::string>({
+      {"void ready() {\n  kind();\n}\n", "  ready();\n"},
+      {"", "  print();\n"},
+      {"", "  library(kind);\n"},
+      {"void (*volatile pointer)() = kind;\n", "  pointer();\n"},
+      {"void odd();\nvoid even() {\n  if (a)\n    odd();\n  kind();\n}\nvoid odd() {\n  "
+       "even();\n}\n",
+       "  even();\n"},
+  }));
+  CAPTURE(call);
+  Profile old = CountedCode(kKind + parser("  kind();\n"), mode).described();
+  CountedCode edited(kKind + more + parser(call), mode);
   CHECK(counts_in(repair(old, edited.program()), "kind") == counts_in(old, "kind"));
+}
+
+TEST_CASE("a profile with contexts is not cooled, and is not said to be", "[matcher]") {
+  Profile old = parse("[main]:1800:900\n 1: 900 first:900\n 2: 900 kind:900\n 3: 900 second:900\n "
+                      "4: 900 third:900\n"
+                      "[main:2 @ kind]:900:900\n 1: 900\n");
+  Match found = require_ok(match(old, CountedCode(kKind + parser(""), Mode::Line).program()));
+  CHECK(found.coolings.empty());
 }
 
 TEST_CASE("a new helper on a hot path gets its entry count", "[matcher]") {

@@ -2,6 +2,7 @@
 
 #include "common/table.h"
 #include "common/tool.h"
+#include "ir/file_kinds.h"
 #include "match/new_program.h"
 
 namespace sprof::tool {
@@ -10,13 +11,21 @@ namespace {
 /// A profile that fits its code worse than this was recorded from another version.
 constexpr double kMaxStalePercent = 1;
 
+// A folder's own IR comes first, because its commands would compile the sources as they are now.
+bool is_build(const std::string &path) {
+  if (std::error_code unknown; !std::filesystem::exists(path + "/compile_commands.json", unknown))
+    return path.ends_with(".json");
+  Result<std::vector<std::filesystem::path>> code = ir::files_named_by(path);
+  return code && code->empty();
+}
+
 } // namespace
 
 Result<Program> read_old_code(const std::vector<std::string> &paths, const Traits &profile) {
   std::vector<std::string> files;
   std::vector<std::string> builds;
   for (const std::string &path : paths)
-    (path.ends_with(".json") ? builds : files).push_back(path);
+    (is_build(path) ? builds : files).push_back(path);
   MatchInputs ignored;
   SPROF_TRY(Program code, read_new_program(files, builds, profile, ignored));
   if (code.sampled)

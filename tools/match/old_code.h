@@ -11,7 +11,7 @@
 
 namespace sprof::tool {
 
-/// `paths` are as NEW is, except that a build is named by its compile_commands.json.
+/// `paths` are as NEW is, or builds as for -p.
 Result<Program> read_old_code(const std::vector<std::string> &paths, const Traits &profile);
 
 /// The profile at `path` with the description of `code`. Warns if it was not recorded from that.

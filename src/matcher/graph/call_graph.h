@@ -113,6 +113,8 @@ struct OldGraph : CallGraph<OldId, OldCall> {
 struct NewGraph : CallGraph<NewId, NewCall> {
   /// By the number of the id: what its body was united from.
   Groups<const ProgramFunction *> definitions;
+  /// Program::address_taken.
+  IdVector<NewId, bool> address_taken;
   /// The definition whose blocks and edges fit the body; null if none does.
   IdVector<NewId, const ProgramFunction *> blocks;
   /// Whether the function is renamable although it has a namesake, which may come from a later

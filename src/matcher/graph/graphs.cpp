@@ -171,12 +171,12 @@ Result<Graphs> make_graphs(const Source &profile, const Program &program, GraphO
   const Policy &policy = program.sampled ? kAgainstProfile : kAgainstCode;
   Graphs graphs{.policy = policy,
                 .probes = profile.traits().probe_based,
-                .has_contexts = profile.traits().context_sensitive,
                 .describes_program = wanted.describes_program,
                 .new_names = NewNames(program, policy, profile.traits().unique_suffixes)};
 
   OldGraph &old_graph = graphs.old_graph;
   SPROF_TRY(UnitedCopies<OldId> united, unite_copies<OldId>(profile, {options.threads}));
+  graphs.has_plain_records = !profile.traits().context_sensitive && !united.has_repeated_samples;
   bool has_versions = !united.other_versions.empty();
   add_old_bodies(std::move(united), profile.names(), old_graph);
   SPROF_CHECK(check_sizes(old_graph, options.limits));

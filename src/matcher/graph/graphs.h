@@ -28,7 +28,9 @@ struct Graphs {
   Policy policy;
   /// Locations are probes, not line offsets.
   bool probes = false;
-  bool has_contexts = false;
+  /// The profile has no contexts, and counts no sample twice. Only then can the samples that came
+  /// through one call be taken out of a record.
+  bool has_plain_records = false;
   /// GraphOptions::describes_program.
   bool describes_program = false;
   /// Owns those of the new graph's names that the program does not.

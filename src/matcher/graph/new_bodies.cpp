@@ -75,6 +75,10 @@ void add_new_bodies(const Program &program, const NewNames &names, unsigned thre
     if (!function.optimised)
       graph.incomplete[names[function.name]] = false;
 
+  graph.address_taken.resize(count);
+  for (NameId name : program.address_taken)
+    graph.address_taken[names[name]] = true;
+
   graph.bodies.resize(count);
   graph.blocks.resize(count);
   for_each_index(count, threads, [&](size_t index) {

@@ -58,7 +58,9 @@ void move_lines_without_code(const BodyComparison &comparison, const SiteMoves &
 std::vector<Move> move_by_content(const BodyComparison &comparison) {
   const Description &old_code = *comparison.old_description;
   const Description &new_code = *comparison.new_description;
-  SiteMoves sites(comparison.old_body, old_code, new_code, pair_blocks(old_code, new_code));
+  // Which lines an edited block has gained or lost is better told by their offsets.
+  SiteMoves sites(comparison.old_body, old_code, new_code, pair_blocks(old_code, new_code),
+                  comparison.probes() ? Ties::InOrder : Ties::InOrderIfEven);
   std::vector<Move> moves = sites.moves();
   move_left_overs(comparison, sites, moves);
   if (!comparison.probes())

@@ -7,6 +7,11 @@ namespace sprof::matcher {
 BodyComparison BodyComparison::of(const Pair &pair, const Pairing &pairing,
                                   const BaseNames &base_names, const MatchLimits &limits) {
   const NewGraph &new_graph = pairing.graphs().new_graph;
+  const Description *old_code = pairing.graphs().old_graph.descriptions[pair.old_id].get();
+  const Description *new_code = new_graph.descriptions[pair.new_id].get();
+  // That may be no edit: a call of an alias is resolved only if its module is described too.
+  if (differ_only_in_callees(old_code, new_code))
+    old_code = nullptr;
   return {.pairing = pairing,
           .base_names = base_names,
           .old_body =
@@ -16,8 +21,8 @@ BodyComparison BodyComparison::of(const Pair &pair, const Pairing &pairing,
           .incomplete = new_graph.incomplete[pair.new_id],
           .likely_edited = pair.suggests_edit(),
           .max_cells = limits.max_alignment_cells,
-          .old_description = pairing.graphs().old_graph.descriptions[pair.old_id].get(),
-          .new_description = new_graph.descriptions[pair.new_id].get()};
+          .old_description = old_code,
+          .new_description = new_code};
 }
 
 // A line that holds only an inlined call has no count of its own.

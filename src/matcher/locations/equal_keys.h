@@ -10,7 +10,7 @@
 
 namespace sprof::matcher {
 
-/// What to do when several items of one side have a key.
+/// What to do when several items of one side have a key. Each pairs more than the one before.
 enum class Ties : uint8_t {
   Skip,
   /// Pair them in order, if the other side has as many.

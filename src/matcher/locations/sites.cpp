@@ -1,48 +1,55 @@
 #include "matcher/locations/sites.h"
 
-#include "matcher/locations/equal_keys.h"
 #include "support/stable_hash.h"
 
 namespace sprof::matcher {
 
 template <class InNewCode>
-SiteMoves::Sites SiteMoves::sites_of(const Description &code, InNewCode in_new_code) {
+SiteMoves::Sites SiteMoves::sites_of(const Description &code, const BlockSet &unedited,
+                                     InNewCode in_new_code) {
   Sites sites;
   sites.reserve(code.sites.size());
   for (uint32_t block = 0; block < code.size(); block++) {
     uint32_t paired = in_new_code(block);
     for (auto [location, callee] : code.sites_of(block))
-      sites.push_back(
-          {location, callee, paired, paired == kNoBlock ? 0 : stable_combine(0, paired)});
+      sites.push_back({location, callee, paired, paired == kNoBlock ? 0 : stable_combine(0, paired),
+                       !unedited[block]});
   }
   sites.resize(sort_and_sum(
       std::span(sites), [](const Site &site) { return site.location; },
       [](Site &into, const Site &from) {
         into.first_block = std::min(into.first_block, from.first_block);
         into.blocks += from.blocks;
+        into.is_in_edited_block |= from.is_in_edited_block;
       }));
   return sites;
 }
 
 SiteMoves::SiteMoves(const OldBody &old_body, const Description &old_code,
-                     const Description &new_code, const BlockPairs &pairs)
+                     const Description &new_code, const BlockPairs &pairs, Ties in_edited_blocks)
     : old_body_(old_body),
-      old_sites_(sites_of(old_code, [&](uint32_t block) { return pairs.of_old[block]; })),
-      new_sites_(sites_of(new_code, [&](uint32_t block) {
+      old_sites_(sites_of(old_code, pairs.old_unedited,
+                          [&](uint32_t block) { return pairs.of_old[block]; })),
+      new_sites_(sites_of(new_code, pairs.new_unedited, [&](uint32_t block) {
         return pairs.of_new[block] == kNoBlock ? kNoBlock : block;
       })) {
-  pair_by([](const Site &site) { return stable_combine(site.blocks, site.callee); });
-  pair_by([](const Site &site) { return stable_combine(site.first_block, site.callee); });
+  pair_by([](const Site &site) { return stable_combine(site.blocks, site.callee); },
+          in_edited_blocks);
+  pair_by([](const Site &site) { return stable_combine(site.first_block, site.callee); },
+          in_edited_blocks);
   std::erase_if(moves_, [&](const Move &move) { return !old_body.has(move.from); });
   std::ranges::sort(moves_);
 }
 
 // Where a block has lost sites, those with a count must not be the ones left over. So all of them
 // go in order only if the numbers agree.
-template <class Key> void SiteMoves::pair_by(Key key) {
+template <class Key> void SiteMoves::pair_by(Key key, Ties in_edited_blocks) {
   EqualKeys keys;
   for (Ties ties : {Ties::InOrderIfEven, Ties::InOrder}) {
-    auto is_free = [](const Site &site) { return !site.is_moved && site.first_block != kNoBlock; };
+    auto is_free = [&](const Site &site) {
+      return !site.is_moved && site.first_block != kNoBlock &&
+             (ties <= in_edited_blocks || !site.is_in_edited_block);
+    };
     keys.clear();
     for (uint32_t i = 0; i < old_sites_.size(); i++)
       if (is_free(old_sites_[i]) &&
@@ -74,7 +81,11 @@ bool SiteMoves::joins_left_overs(Move move) const {
 }
 
 bool SiteMoves::respects_blocks(Move move) const {
-  return find(old_sites_, move.from)->first_block == find(new_sites_, move.to)->first_block;
+  const Site &from = *find(old_sites_, move.from);
+  const Site &to = *find(new_sites_, move.to);
+  bool is_one_unpaired = from.first_block == kNoBlock || to.first_block == kNoBlock;
+  return from.first_block == to.first_block ||
+         (is_one_unpaired && from.is_in_edited_block && to.is_in_edited_block);
 }
 
 } // namespace sprof::matcher

@@ -10,15 +10,17 @@
 
 #include "matcher/graph/call_graph.h"
 #include "matcher/locations/blocks.h"
+#include "matcher/locations/equal_keys.h"
 #include "sprof/matcher.h"
 
 namespace sprof::matcher {
 
 class SiteMoves {
 public:
-  /// Borrows `old_body`, which was recorded from `old_code`.
+  /// Borrows `old_body`, which was recorded from `old_code`. `in_edited_blocks` says what to do
+  /// where such a block has gained or lost sites.
   SiteMoves(const OldBody &old_body, const Description &old_code, const Description &new_code,
-            const BlockPairs &pairs);
+            const BlockPairs &pairs, Ties in_edited_blocks = Ties::InOrder);
 
   /// Sorted. Only of the locations that the old body has.
   const std::vector<Move> &moves() const { return moves_; }
@@ -29,7 +31,8 @@ public:
   bool is_left_over(Location from) const;
   /// Whether both ends of `move` have code and no move.
   bool joins_left_overs(Move move) const;
-  /// Of such a move: whether its blocks are partners, or neither has one.
+  /// Of such a move: whether its blocks are partners, or neither has one. If just one has, that
+  /// must be an edited block, which may have been split or joined with another.
   bool respects_blocks(Move move) const;
 
 private:
@@ -40,13 +43,15 @@ private:
     /// Of its paired blocks, by their numbers in the new code: the first, and a hash of all.
     uint32_t first_block = kNoBlock;
     uint64_t blocks = 0;
+    bool is_in_edited_block = false;
     bool is_moved = false;
   };
   using Sites = std::vector<Site>;
 
-  template <class InNewCode> static Sites sites_of(const Description &code, InNewCode in_new_code);
+  template <class InNewCode>
+  static Sites sites_of(const Description &code, const BlockSet &unedited, InNewCode in_new_code);
   static const Site *find(const Sites &sites, Location location);
-  template <class Key> void pair_by(Key key);
+  template <class Key> void pair_by(Key key, Ties in_edited_blocks);
 
   const OldBody &old_body_;
   /// Both sorted by location.

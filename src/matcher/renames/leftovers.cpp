@@ -23,10 +23,32 @@ bool leaves_most_unpaired(const Pairing &pairing) {
   return paired < weights::kMinExplainedShare * gone;
 }
 
+bool is_described_by(OldId old_id, NewId new_id, const Graphs &graphs) {
+  return are_same_code(graphs.old_graph.descriptions[old_id].get(),
+                       graphs.new_graph.descriptions[new_id].get());
+}
+
+/// Whether descriptions show that the profile fits this code, and no function that they describe
+/// has just another name.
+bool is_described_as_fresh(const SearchState &state) {
+  const IdVector<PairId, Pair> &pairs = state.pairing.all();
+  auto is_unedited = [&](const Pair &pair) {
+    return !pair.renamed && is_described_by(pair.old_id, pair.new_id, state.graphs);
+  };
+  auto is_only_renamed = [&](const Pair &pair) { return pair.evidence.content; };
+  return std::ranges::any_of(pairs, is_unedited) && std::ranges::none_of(pairs, is_only_renamed);
+}
+
+/// A caller whose description is as it was has not changed its call, and does not count. But a
+/// description has only the base name of a callee.
 bool has_calling_namesake(const Pair &pair, const Graphs &graphs) {
+  bool is_same_callee = hash_callee(graphs.old_graph.names[pair.old_id]) ==
+                        hash_callee(graphs.new_graph.names[pair.new_id]);
   return std::ranges::any_of(graphs.old_graph.callers[pair.old_id], [&](OldId caller) {
     std::optional<NewId> namesake = graphs.old_graph.namesakes[caller];
-    return namesake && std::ranges::binary_search(graphs.new_graph.callers[pair.new_id], *namesake);
+    return namesake &&
+           std::ranges::binary_search(graphs.new_graph.callers[pair.new_id], *namesake) &&
+           (is_same_callee || !is_described_by(caller, *namesake, graphs));
   });
 }
 
@@ -62,7 +84,8 @@ bool shows_change(const Pair &pair, const SearchState &state) {
 bool has_paired_only_leftovers(const SearchState &state) {
   const IdVector<PairId, Pair> &pairs = state.pairing.all();
   return std::ranges::any_of(pairs, &Pair::suggests_edit) &&
-         (leaves_most_unpaired(state.pairing) || pairs_only_instances(state)) &&
+         (leaves_most_unpaired(state.pairing) || pairs_only_instances(state) ||
+          is_described_as_fresh(state)) &&
          std::ranges::none_of(pairs, [&](const Pair &pair) { return shows_change(pair, state); });
 }
 

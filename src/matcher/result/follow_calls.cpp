@@ -44,7 +44,7 @@ public:
     count_lost_calls();
     count_gained_calls();
     for (OldId id : old_graph_.ids())
-      if (lost_[id].all != 0)
+      if (lost_[id].all != 0 && state_.graphs.has_plain_records)
         cool_down(id);
     for (NewId id : new_graph_.ids())
       if (!has_samples_[id] && gained_[id].sure >= weights::kMinEntryCount)
@@ -74,31 +74,32 @@ private:
       for (const Extraction &extraction : successor.extractions)
         has_samples_[extraction.helper] = true;
     }
+    std::map<NewId, Gain> arriving;
     for (const UncountedCall &call : list_added_calls(state_, decisions_))
-      gained_[call.callee].add(call, {1, 1});
-    for (NewId id : unsampled_functions_top_down())
-      if (Gain entries = gained_[id]; entries.estimated != 0)
-        for (const UncountedCall &call : list_calls_per_entry(id, new_graph_))
-          if (call.callee != id)
-            gained_[call.callee].add(call, entries);
+      arriving[call.callee].add(call, {1, 1});
+    for (int depth = 0; depth < weights::kMaxGainDepth; depth++)
+      arriving = pass_on(arriving);
   }
 
-  /// Each comes after the others that call it. Those that a cycle leads to are left out.
-  std::vector<NewId> unsampled_functions_top_down() const {
-    auto is_unsampled = [&](NewId id) { return !has_samples_[id] && new_graph_.has_body(id); };
-    IdVector<NewId, uint32_t> callers_to_come(new_graph_.size());
-    std::vector<NewId> order;
-    for (NewId id : new_graph_.ids()) {
-      for (NewId caller : new_graph_.callers[id])
-        callers_to_come[id] += caller != id && is_unsampled(caller) ? 1 : 0;
-      if (is_unsampled(id) && callers_to_come[id] == 0)
-        order.push_back(id);
+  /// Adds `gains` to their functions, and returns what the callees of those gain in turn.
+  std::map<NewId, Gain> pass_on(const std::map<NewId, Gain> &gains) {
+    std::map<NewId, Gain> of_callees;
+    for (auto [id, gain] : gains) {
+      gained_[id].estimated += gain.estimated;
+      gained_[id].sure += gain.sure;
+      if (gain.estimated == 0)
+        continue;
+      // A function with samples keeps them as they are, so its callees must not be made hotter.
+      if (has_samples_[id])
+        gain.sure = 0;
+      auto [calls, is_new] = calls_per_entry_.try_emplace(id);
+      if (is_new)
+        calls->second = list_calls_per_entry(id, new_graph_);
+      for (const UncountedCall &call : calls->second)
+        if (call.callee != id)
+          of_callees[call.callee].add(call, gain);
     }
-    for (size_t i = 0; i < order.size(); i++)
-      for (NewId callee : new_graph_.callees[order[i]])
-        if (callee != order[i] && --callers_to_come[callee] == 0 && is_unsampled(callee))
-          order.push_back(callee);
-    return order;
+    return of_callees;
   }
 
   std::optional<flow::Flow> flow_without_loops(NewId id) const {
@@ -113,7 +114,8 @@ private:
       return;
     NewId successor = successors[0].pair.new_id;
     double replaced = gained_[successor].estimated / double(lost_[id].all);
-    if (replaced > weights::kMaxReplacedShare || !flow_without_loops(successor))
+    if (new_graph_.address_taken[successor] || replaced > weights::kMaxReplacedShare ||
+        !flow_without_loops(successor))
       return;
     auto kept_of = [&](uint64_t Calls::*kind) {
       auto lost = double(lost_[id].*kind);
@@ -144,6 +146,7 @@ private:
   IdVector<OldId, Calls> lost_;
   IdVector<NewId, bool> has_samples_;
   IdVector<NewId, Gain> gained_;
+  std::map<NewId, std::vector<UncountedCall>> calls_per_entry_;
 };
 
 } // namespace

@@ -7,6 +7,8 @@
 // `ready` called it, it would have stayed as it was. `ready` has no samples, and gets the entry
 // count 900.
 //
+// A function whose address is taken may be called through a pointer now, and does not cool down.
+//
 // Both apply only to a function without loops, whose counts follow from its entries. One with a
 // loop can owe all its samples to a few calls, which sampling counts badly. For the same reason
 // nothing that has samples is made hotter, and cooling is not passed on to callees.

@@ -26,8 +26,7 @@ std::vector<OldId> lost_helpers_of(const SuccessorDecision &caller, const Decisi
 } // namespace
 
 void join_helpers(const SearchState &state, Decisions &decisions) {
-  // A helper's contexts would have to be summed with those of its caller.
-  if (state.graphs.has_contexts)
+  if (!state.graphs.has_plain_records)
     return;
   for (SuccessorDecision &caller : decisions.successors) {
     BodyComparison comparison = state.compare_bodies(caller.pair);

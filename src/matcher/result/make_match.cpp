@@ -121,8 +121,18 @@ private:
     return description && !description->optimised && graphs_.new_graph.incomplete[pair.new_id];
   }
 
+  /// Whether a merge with the newer line profile would keep the two apart as versions.
+  bool is_rival_of_newer_profile(const Pair &pair) const {
+    uint64_t newer = checksum_of(pair.new_id);
+    return !graphs_.probes && !graphs_.new_graph.descriptions[pair.new_id] && newer != 0 &&
+           checksum_of(pair.old_id) != 0 && checksum_of(pair.old_id) != newer;
+  }
+
   void add_descriptions(const SuccessorDecision &successor) {
     const Pair &pair = successor.pair;
+    if (is_rival_of_newer_profile(pair))
+      match_.descriptions.push_back(
+          {old_name(pair.old_id), checksum_of(pair.old_id), new_name(pair.old_id, pair.new_id)});
     if (successor.freshness == Freshness::Repaired ||
         (successor.freshness == Freshness::Fresh && !has_fuller_description(pair)))
       add_description(pair.old_id, pair.new_id, new_name(pair.old_id, pair.new_id));

@@ -2,8 +2,8 @@
 //
 //     old f:  1: 100  2: 100 check()        new f:  1: ...  2: prepare()  3: ...
 //
-// The call of `prepare` is new, but its block has the count 100. If `prepare` itself has no
-// samples, its own calls are known only in proportion to its entries.
+// The call of `prepare` is new, but its block has the count 100. The calls that
+// `prepare` makes for it are known only in proportion to its entries.
 #pragma once
 
 #include "matcher/result/decisions.h"
@@ -23,7 +23,7 @@ struct UncountedCall {
 /// Those in functions that were edited. Needs the successors with their placements.
 std::vector<UncountedCall> list_added_calls(const SearchState &state, const Decisions &decisions);
 
-/// All the calls of a function without samples, for one entry.
+/// All the calls of a function, for one entry.
 std::vector<UncountedCall> list_calls_per_entry(NewId caller, const NewGraph &graph);
 
 } // namespace sprof::matcher

@@ -76,7 +76,7 @@ MainFunction compare_main(const Pairing &pairing) {
 
 } // namespace
 
-bool is_other_program(const Pairing &pairing, Coverage coverage) {
+bool is_other_program(const Pairing &pairing, const Decisions &decisions, Coverage coverage) {
   const Graphs &graphs = pairing.graphs();
   const OldGraph &old_graph = graphs.old_graph;
   MainFunction main_function = compare_main(pairing);
@@ -95,7 +95,8 @@ bool is_other_program(const Pairing &pairing, Coverage coverage) {
       continue;
     outside_libraries += samples;
     bool is_other_main = main_differs && old_graph.names[id] == Name("main");
-    if (!is_other_main && likeness_of(id, pairing, main_differs) >= weights::kMinKeptCallees)
+    if (decisions.fates[id] == Fate::JoinsCaller ||
+        (!is_other_main && likeness_of(id, pairing, main_differs) >= weights::kMinKeptCallees))
       related += samples;
   }
   if (coverage == Coverage::Whole || main_differs || !shares_function)

@@ -11,6 +11,6 @@
 namespace sprof::matcher {
 
 /// `coverage` is what the program claims.
-bool is_other_program(const Pairing &pairing, Coverage coverage);
+bool is_other_program(const Pairing &pairing, const Decisions &decisions, Coverage coverage);
 
 } // namespace sprof::matcher
