@@ -73,13 +73,13 @@ endfunction()
 
 # Sets `profile` to a file in the build tree that holds the sum of the inputs, indexed and in the
 # compiler's format. Targets with the same inputs share it. An empty header beside it changes with it.
-function(_sprof_merge target format)
-  string(MD5 key "${format};${ARGN}")
+function(_sprof_merge target format_option)
+  string(MD5 key "${format_option};${ARGN}")
   string(SUBSTRING ${key} 0 12 key)
   set(profile "${CMAKE_BINARY_DIR}/sprof-${key}.prof")
   if(NOT TARGET sprof-profile-${key})
     add_custom_command(OUTPUT "${profile}" "${profile}.h" DEPENDS ${ARGN} VERBATIM
-      COMMAND "${SPROF_MERGE}" --format ${format} --compress none ${ARGN} -o "${profile}"
+      COMMAND "${SPROF_MERGE}" ${format_option} --compress none ${ARGN} -o "${profile}"
       COMMAND "${CMAKE_COMMAND}" -E touch "${profile}.h"
       COMMENT "Preparing the sample profile of ${target}")
     add_custom_target(sprof-profile-${key} DEPENDS "${profile}")
@@ -162,11 +162,19 @@ function(sprof_use_profile target)
   # Neither compiler lists a profile among an object's dependencies, and OBJECT_DEPENDS would tie
   # every target with the same source to it, the one that is to record it too.
   if(clang)
-    _sprof_merge(${target} extbinary ${inputs})
+    _sprof_merge(${target} --format=extbinary ${inputs})
     _sprof_compile_options(${target} "SHELL:-Xclang \"-fdepfile-entry=${profile}\"")
     set(use "-fprofile-sample-use=${profile}")
   else()
-    _sprof_merge(${target} gcov ${inputs})
+    # Each GCC reads one version.
+    if(CMAKE_${language}_COMPILER_VERSION VERSION_LESS 12)
+      set(gcov_version 1)
+    elseif(CMAKE_${language}_COMPILER_VERSION VERSION_LESS 16)
+      set(gcov_version 2)
+    else()
+      set(gcov_version 3)
+    endif()
+    _sprof_merge(${target} --gcov-version=${gcov_version} ${inputs})
     _sprof_compile_options(${target} "-include${profile}.h")
     set(use "-fauto-profile=${profile}")
   endif()

@@ -13,6 +13,8 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -26,6 +28,20 @@ enum class Format : uint8_t { ExtBinary, Text, Binary, CompactBinary, Gcov };
 /// Such as "extended binary".
 SPROF_EXPORT const char *format_name(Format format);
 
+/// What version 3 of gcov says of a name.
+struct GcovSymbol {
+  /// As GCC spells it. If several files have a function of that name, the profile tells them apart
+  /// by a `.__uniq.` suffix, which this lacks.
+  std::string symbol;
+  /// Empty if it is not known.
+  std::string file;
+  /// When the function first ran, or 0. GCC can order functions by it.
+  uint64_t timestamp = 0;
+};
+
+/// By the name that the profile uses.
+using GcovSymbols = std::map<std::string, GcovSymbol, std::less<>>;
+
 /// What holds for a whole profile. Operations pass these on, so a rewrite keeps them.
 struct Traits {
   bool context_sensitive = false; ///< Keys are calling contexts.
@@ -38,6 +54,10 @@ struct Traits {
   bool vtables = false;           ///< Records have room for vtable counts.
   bool split_layout = false;      ///< Functions without inlinees are stored apart.
   Compression compression = Compression::None;
+  /// Of a profile that was read from gcov 1, 2 or 3, and otherwise 0. A merge takes the highest.
+  uint32_t gcov_version = 0;
+  /// Null if no name has a file or a timestamp. A name that is not listed has neither.
+  std::shared_ptr<const GcovSymbols> gcov_symbols = {};
 
   friend bool operator==(const Traits &, const Traits &) = default;
 };

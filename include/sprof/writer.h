@@ -58,6 +58,9 @@ struct WriteOptions {
   /// out is not reported as a loss. But only they tell a line profile's versions apart, so its
   /// hidden versions go with them, and those are reported.
   bool descriptions = true;
+  /// Each GCC reads one: 1 up to GCC 11, 2 from 12 to 15, and 3 from 16. It is 2 if neither this
+  /// nor the source's Traits say.
+  std::optional<uint32_t> gcov_version = {};
 };
 
 struct WriteReport {

@@ -24,6 +24,13 @@ namespace gcov {
 
 inline constexpr std::string_view kMagic = "adcg";
 inline constexpr uint32_t kLegacyVersion = 0x3430372A; ///< "*704"
+/// The size of a string counts 4-byte words, and later bytes.
+inline constexpr uint32_t kVersionWithWordStrings = 1;
+inline constexpr uint32_t kDefaultVersion = 2;
+/// It also has a summary and timestamps, and is the latest.
+inline constexpr uint32_t kVersionWithFiles = 3;
+inline constexpr uint32_t kNoFile = 0xFFFFFFFF;
+inline constexpr size_t kWordBytes = 4;
 inline constexpr uint32_t kSummaryTag = 0xA8000000;
 inline constexpr uint32_t kNamesTag = 0xAA000000;
 inline constexpr uint32_t kFunctionsTag = 0xAC000000;

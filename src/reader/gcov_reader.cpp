@@ -17,6 +17,7 @@
 #include "format/layout.h"
 #include "names/name_list.h"
 #include "profile/access.h"
+#include "profile/gcov_symbols.h"
 #include "profile/stored_function.h"
 #include "reader/memory_store.h"
 #include "reader/read_options.h"
@@ -27,7 +28,6 @@ namespace {
 
 using namespace format::gcov;
 
-constexpr size_t kWordBytes = 4;
 constexpr size_t kCounterBytes = 8;
 constexpr size_t kSummaryCounters = 5;
 constexpr size_t kSummaryEntryBytes = kWordBytes + 2 * kCounterBytes;
@@ -58,8 +58,11 @@ public:
     for (uint32_t count = in_.count_u32(kFunctionBytes, "the number of functions"); count != 0;
          count--) {
       uint64_t head = in_.u64("a head count");
-      in_.take(dialect_.timestamps ? kCounterBytes : 0, "a timestamp");
-      builder_.start(read_name(kWordBytes));
+      uint64_t timestamp = dialect_.timestamps ? in_.u64("a timestamp") : 0;
+      NameId name = read_name(kWordBytes);
+      if (timestamp != 0 && !in_.failed())
+        add_timestamp(name, timestamp);
+      builder_.start(name);
       builder_.add_head(head);
       read_node(NodeId::Root, 0);
       if (in_.failed())
@@ -67,6 +70,7 @@ public:
       functions.emplace_back(builder_.finish());
     }
     adopt_functions(profile_, std::move(functions));
+    symbols_.finish(profile_.traits());
     if (!in_.at_end())
       expect(kModulesTag, "the end of the functions");
     return std::move(profile_);
@@ -108,17 +112,55 @@ private:
 
   void read_names() {
     begin_section(kNamesTag, "the tag of the names");
-    if (dialect_.version3)
-      for (uint32_t count = in_.count_u32(kWordBytes, "the number of source files"); count != 0;
-           count--)
-        read_string();
-    names_.resize(in_.count_u32(kWordBytes, "the number of names"));
-    for (NameId &id : names_) {
-      std::string_view text = read_string();
-      profile_.traits().unique_suffixes |= has_unique_suffix(text);
-      id = profile_.names().intern(text);
-      in_.take(dialect_.version3 ? kWordBytes : 0, "the number of a source file");
+    if (dialect_.version3) {
+      read_names_with_files();
+      return;
     }
+    names_.resize(in_.count_u32(kWordBytes, "the number of names"));
+    for (NameId &id : names_)
+      id = add_name(read_string());
+  }
+
+  void read_names_with_files() {
+    std::vector<std::string_view> files(in_.count_u32(kWordBytes, "the number of source files"));
+    for (std::string_view &file : files)
+      file = read_string();
+    std::vector<std::string_view> long_names(in_.count_u32(kWordBytes, "the number of names"));
+    for (std::string_view &name : long_names) {
+      std::string_view text = read_string();
+      name = symbols_.add({std::string(text), std::string(read_file(files))});
+      profile_.traits().unique_suffixes |= has_unique_suffix(text);
+    }
+    std::map<std::string, std::string, std::less<>> short_names;
+    for (NamePair &pair : symbols_.finish(profile_.traits()))
+      short_names.emplace(std::move(pair.old_name), std::move(pair.new_name));
+    for (std::string_view name : long_names) {
+      auto shortened = short_names.find(name);
+      names_.push_back(profile_.names().intern(
+          shortened == short_names.end() ? name : std::string_view(shortened->second)));
+    }
+  }
+
+  std::string_view read_file(std::span<const std::string_view> files) {
+    constexpr const char *kWhat = "the number of a source file";
+    const char *start = in_.position();
+    uint32_t number = in_.u32(kWhat);
+    if (number < files.size())
+      return files[number];
+    if (number != kNoFile)
+      in_.fail(start, kWhat);
+    return {};
+  }
+
+  NameId add_name(std::string_view text) {
+    profile_.traits().unique_suffixes |= has_unique_suffix(text);
+    return profile_.names().intern(text);
+  }
+
+  void add_timestamp(NameId id, uint64_t timestamp) {
+    Name name = profile_.names()[id];
+    const GcovSymbol *known = find_gcov_symbol(profile_.traits(), name);
+    symbols_.add({known ? known->symbol : name.str(), known ? known->file : "", timestamp});
   }
 
   NameId read_name(size_t bytes) {
@@ -169,6 +211,7 @@ private:
   const Limits &limits_;
   Profile profile_;
   std::vector<NameId> names_;
+  GcovSymbolTable symbols_;
   FunctionBuilder builder_;
 };
 
@@ -180,11 +223,11 @@ std::vector<Dialect> dialects_of(uint32_t version) {
   switch (version) {
   case kLegacyVersion:
     return {kWords, kTimestamped, kUntimestamped, kBytes};
-  case 1:
+  case kVersionWithWordStrings:
     return {kWords};
-  case 2:
+  case kDefaultVersion:
     return {kBytes, kWords};
-  case 3:
+  case kVersionWithFiles:
     return {kTimestamped, kUntimestamped};
   default:
     return {};
@@ -208,6 +251,7 @@ Result<std::unique_ptr<Store>> open_gcov(const InputFile &file, const ReadOption
         GcovParser({in.position(), in.remaining()}, dialect, options.limits, fault).parse();
     if (!fault) {
       profile.traits().flow_sensitive = options.flow_sensitive;
+      profile.traits().gcov_version = version == kLegacyVersion ? 0 : version;
       std::unique_ptr<Store> store = make_memory_store(std::move(profile), Format::Gcov);
       store->version = version;
       return store;

@@ -4,10 +4,13 @@
 // rounding, as weighting.h describes.
 #include "sprof/merge.h"
 
+#include "names/name_list.h"
 #include "profile/counts.h"
 #include "profile/descriptions.h"
+#include "profile/gcov_symbols.h"
 #include "profile/keys.h"
 #include "profile/versions.h"
+#include "sprof/transform.h"
 #include "support/containers/id_table.h"
 #include "support/containers/runs.h"
 #include "support/parallel.h"
@@ -94,6 +97,7 @@ struct Merger::Impl {
   std::mutex profile_mutex;
   /// The traits, names, symbols and descriptions so far. It gets its functions in finish().
   Profile profile;
+  GcovSymbolTable gcov_symbols;
   bool has_input = false;
   bool has_functions = false;
   /// The sum of a hash of each input whose weight is not whole.
@@ -154,8 +158,22 @@ struct Merger::Impl {
     // A result that some inputs did not need zstd for must stay readable by compilers.
     bool mixed = has_input && traits.compression != next.compression;
     traits.compression = mixed ? Compression::Zlib : next.compression;
+    traits.gcov_version = std::max(traits.gcov_version, next.gcov_version);
     has_input = true;
     return {};
+  }
+
+  /// Returns the result's id for each of the source's.
+  std::vector<NameId> add_names(const Source &source) {
+    if (!source.traits().gcov_symbols)
+      return profile.names().intern_all(source.names());
+    NameList names;
+    for (uint32_t id = 0; id < source.names().size(); id++) {
+      Name name = source.names()[NameId{id}];
+      const GcovSymbol *known = find_gcov_symbol(source.traits(), name);
+      names.add(known ? Name(gcov_symbols.add(*known)) : name);
+    }
+    return profile.names().intern_all(names);
   }
 
   void add_part(Worker &worker, Slot &slot, OwnedFunction &sum) {
@@ -282,7 +300,7 @@ Result<void> Merger::add(const Source &source, Weight weight) {
   SPROF_CHECK(impl_->add_traits(source));
   for (Name symbol : symbols)
     impl_->profile.add_symbol(symbol);
-  std::vector<NameId> ids = impl_->profile.names().intern_all(source.names());
+  std::vector<NameId> ids = impl_->add_names(source);
   lock.unlock();
 
   NameMapper rename = [&](NameId id) { return ids[index_of(id)]; };
@@ -327,6 +345,10 @@ Merged Merger::finish() && {
 
   Profile &profile = impl_->profile;
   adopt_functions(profile, std::move(sums));
+  // Nothing can fail in renaming a profile that is in memory.
+  if (std::vector<NamePair> shortened = impl_->gcov_symbols.finish(profile.traits());
+      !shortened.empty())
+    profile = *rename(profile, shortened, {.threads = impl_->options.threads});
   if (impl_->fades)
     drop_faded_versions(profile);
   for (uint32_t id = 0; id < profile.names().size(); id++)

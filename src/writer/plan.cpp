@@ -204,6 +204,15 @@ std::vector<size_t> cut_into_tasks(std::span<const Plan::Entry> entries) {
 
 } // namespace
 
+uint32_t Plan::gcov_version() const {
+  uint32_t own = source.traits().gcov_version;
+  return options.gcov_version.value_or(own != 0 ? own : format::gcov::kDefaultVersion);
+}
+
+bool Plan::is_gcov_3() const {
+  return options.format == Format::Gcov && gcov_version() == format::gcov::kVersionWithFiles;
+}
+
 Result<Plan> Plan::make(const Source &source, const WriteOptions &options) {
   SPROF_CHECK(source.prepare(options.threads));
   Plan plan = {source, options};
@@ -213,7 +222,7 @@ Result<Plan> Plan::make(const Source &source, const WriteOptions &options) {
       keeps_summary && options.format == Format::ExtBinary ? source.stored_summary() : std::nullopt;
   std::optional<SummaryBuilder> summary;
   bool is_llvm_binary = options.format == Format::ExtBinary || options.format == Format::Binary;
-  if (!stored && is_llvm_binary)
+  if (!stored && (is_llvm_binary || plan.is_gcov_3()))
     summary.emplace(source, SummaryOptions{options.summary_merges_contexts, options.threads});
 
   plan.functions.resize(source.function_count());

@@ -64,6 +64,9 @@ struct Plan {
 
   uint32_t rank(NameId id) const { return ranks[index_of(id)]; }
   bool has_bare_guids() const { return !names.empty() && !names[0].has_text(); }
+  /// The version that a gcov output has.
+  uint32_t gcov_version() const;
+  bool is_gcov_3() const;
   bool has_own_sections() const { return options.format == Format::ExtBinary && options.index; }
   bool holds_descriptions() const { return has_own_sections() && options.descriptions; }
   /// A described line profile has nothing but its descriptions to tell versions apart.

@@ -42,6 +42,8 @@ Result<WriteReport> write_to(const Source &source, const ByteSink &sink,
   }
   WriteReport report;
   SPROF_CHECK(report_lost_versions(plan, report));
+  if (source.traits().gcov_symbols && !plan.is_gcov_3())
+    report.losses.emplace_back("only version 3 of gcov holds source files and timestamps");
   SPROF_CHECK(write_format(
       plan,
       [&](std::string_view bytes) {

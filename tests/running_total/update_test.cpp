@@ -126,7 +126,12 @@ TEST_CASE_METHOD(Spool, "a gcov total keeps its version, and warns only of losse
                   36);
   write("total", old);
   write("new/a", recording(1));
-  CHECK(contains(attempt("sprof-merge total new -o total --consume").err, "only version 2"));
+  script("sprof-merge total new -o total --consume");
+  CHECK(require_ok(Reader::open(*this / "total")).version() == 1);
+
+  write("total", old.replace(4, 4, "*704"));
+  write("new/a", recording(1));
+  CHECK(contains(attempt("sprof-merge total new -o total --consume").err, "version *704"));
   CHECK(read_file(*this / "total") == old);
   script("sprof-merge total new -o total --consume --format gcov");
 }

@@ -13,16 +13,14 @@
 namespace sprof::tool {
 namespace {
 
-constexpr uint64_t kWrittenGcovVersion = 2;
-
 // Each GCC reads one version of gcov, so a file that keeps its format must keep that too.
-Result<void> require_same_gcov_version(const std::string &path) {
+Result<void> require_writable_gcov_version(const std::string &path) {
   SPROF_TRY(Reader old, Reader::open(path, {.limits = limits().profile}));
-  if (old.version() == kWrittenGcovVersion)
+  if (old.traits().gcov_version != 0)
     return {};
   return Error{ErrorCode::Unsupported,
-               "sprof writes only version 2 of gcov, and this file has another; give --format "
-               "gcov to rewrite it as version 2, or write to another file",
+               "this file has version *704 of gcov, which sprof does not write; give --format gcov "
+               "to rewrite it for GCC, or write to another file",
                path};
 }
 
@@ -43,6 +41,10 @@ OutputFlags::OutputFlags()
                               clEnumValN(Compression::Zlib, "zlib", ""),
                               clEnumValN(Compression::Zstd, "zstd", ""))) {}
 
+bool OutputFlags::is_format_given() const {
+  return given(format_) || given(format_flag_) || given(gcov_version_);
+}
+
 WriteOptions OutputFlags::write_options() const {
   WriteOptions options;
   options.format = format_flag_.getPosition() > format_.getPosition() ? format_flag_ : format_;
@@ -51,6 +53,9 @@ WriteOptions OutputFlags::write_options() const {
     options.compression = compress_all_ ? Compression::Zlib : Compression::None;
   options.md5_names = given(md5_names_);
   options.split_layout = given(split_layout_);
+  options.gcov_version = given(gcov_version_);
+  if (options.gcov_version && !given(format_) && !given(format_flag_))
+    options.format = Format::Gcov;
   options.index = !no_index_;
   options.descriptions = !strip_description_;
   options.symbol_list = !drop_symbols_;
@@ -68,7 +73,9 @@ WriteOptions OutputFlags::write_options_replacing(const Reader &old) const {
   // An empty file reads as text, but nobody chose that.
   bool is_blank = old.format() == Format::Text && old.function_count() == 0;
   bool can_keep = old.format() != Format::CompactBinary && !is_blank && !needs_extended;
-  if (can_keep && !given(format_) && !given(format_flag_)) {
+  if (uint32_t version = old.traits().gcov_version; version != 0 && !options.gcov_version)
+    options.gcov_version = version;
+  if (can_keep && !is_format_given()) {
     options.format = old.format();
     options.require_all_details = true;
   }
@@ -79,8 +86,7 @@ WriteOptions OutputFlags::write_options_replacing(const Reader &old) const {
 }
 
 void OutputFlags::note_if_leaving_gcov(const std::string &path, Format input, Format output) const {
-  if (input == Format::Gcov && output == Format::ExtBinary && !given(format_) &&
-      !given(format_flag_))
+  if (input == Format::Gcov && output == Format::ExtBinary && !is_format_given())
     note(path + " is gcov, and the output is extended binary; GCC needs --format gcov");
 }
 
@@ -142,7 +148,7 @@ Result<StagedProfile> StagedProfile::write(const Source &source, const std::stri
   if (is_standard_output(path) && options.format != Format::Text && isatty(STDOUT_FILENO) != 0)
     return usage_error("a binary profile is not for a terminal: give -o FILE or --format text");
   if (replaces_input && options.format == Format::Gcov && options.require_all_details)
-    SPROF_CHECK(require_same_gcov_version(name));
+    SPROF_CHECK(require_writable_gcov_version(name));
   options.require_all_versions |= replaces_input;
   SPROF_TRY(OutputFile file, OutputFile::create(path));
   Result<WriteReport> report =

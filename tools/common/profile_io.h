@@ -19,6 +19,7 @@ inline constexpr std::string_view kOutputHelp = R"(
 Output (what is not given stays as in the input):
   -o FILE                   Replaced whole or not at all; it may be the profile to update
   --format FORMAT           extbinary (default), text, binary or gcov; an update keeps its own
+  --gcov-version N          Write gcov 1 (GCC up to 11), 2 (GCC 12 to 15; default) or 3 (GCC 16)
   --compress CODEC          none, zlib or zstd. No LLVM reads zstd: use it only for storage
   --use-md5[=false]         Store names as MD5 hashes
   --split-layout[=false]    Store functions without inlinees apart
@@ -42,11 +43,14 @@ public:
   void note_if_leaving_gcov(const std::string &path, Format input, Format output) const;
 
 private:
+  bool is_format_given() const;
+
   cl::opt<std::string> path_{"output", cl::ZeroOrMore};
   cl::alias path_alias_{"o", cl::aliasopt(path_)};
   cl::opt<Format> format_;
   /// llvm-profdata's --text, --binary and so on. The later of this and --format counts.
   cl::opt<Format> format_flag_;
+  cl::opt<uint32_t> gcov_version_{"gcov-version", cl::ZeroOrMore};
   cl::opt<Compression> compression_;
   cl::opt<bool> compress_all_{"compress-all-sections", cl::ZeroOrMore};
   cl::opt<bool> md5_names_{"use-md5", cl::ZeroOrMore};

@@ -26,7 +26,8 @@ public:
   void overview(const std::string &path, const Reader &reader, const Survey &survey,
                 const Inventory &inventory) override {
     std::string format = format_name(reader.format());
-    if (reader.format() != Format::Text && reader.format() != Format::Gcov)
+    if (reader.format() == Format::Gcov ? reader.traits().gcov_version != 0
+                                        : reader.format() != Format::Text)
       format += " " + std::to_string(reader.version());
     std::vector<std::string> traits = trait_words(reader);
     if (inventory.symbols > 0)
