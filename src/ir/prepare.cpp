@@ -23,7 +23,8 @@ namespace {
 bool has_body(const llvm::Function &function) { return !function.empty(); }
 
 bool lacks_linkage_name(const llvm::Function &function) {
-  return has_body(function) && function.getName().starts_with("_Z") && function.getSubprogram() &&
+  bool is_cxx = function.getName().starts_with("_Z") || function.getName().starts_with("?");
+  return has_body(function) && is_cxx && function.getSubprogram() &&
          function.getSubprogram()->getLinkageName().empty();
 }
 

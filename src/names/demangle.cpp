@@ -1,15 +1,19 @@
-// Both manglings have back-references, so a short symbol can stand for gigabytes of text. LLVM's
-// demanglers have no bound, so the size is estimated before they are called.
+// All three manglings have back-references, so a short symbol can stand for gigabytes of text.
+// LLVM's demanglers have no bound, so the size is estimated before they are called.
 #include "names/demangle.h"
 
 #include "sprof/names.h"
 #include "support/bytes.h"
 #include "support/containers/arena.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Demangle/ItaniumDemangle.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <memory>
 #include <vector>
 
 namespace sprof {
@@ -17,10 +21,13 @@ namespace {
 
 namespace itanium = llvm::itanium_demangle;
 
-// A symbol is demangled only if its text is estimated to be shorter than this. Rust's bound is the
-// higher one because its estimate is far above the true size.
+// A symbol is demangled only if its text is estimated to be shorter than this. The other bounds are
+// higher than Itanium's because their estimates are far above the true size.
 constexpr uint64_t kMaxItaniumBytes = 1 << 20;
 constexpr uint64_t kMaxRustBytes = 1 << 24;
+constexpr double kMaxMicrosoftBytes = 1 << 24;
+// MSVC replaces a longer symbol with a hash.
+constexpr size_t kMaxMicrosoftSymbolBytes = 4096;
 
 // What a node is taken to print besides its children, such as "::" or a pair of brackets.
 constexpr uint64_t kPunctuationBytes = 2;
@@ -125,6 +132,42 @@ bool is_tame_rust_symbol(std::string_view name) {
   return true;
 }
 
+// A back-reference is one digit, and repeats a name or a type. Text multiplies only where such a
+// repeat holds others, which takes a template ("?$") or a function type (ending in "Z") for each
+// level. It grows most if the references are spread evenly over those levels.
+bool is_tame_microsoft_symbol(std::string_view name) {
+  if (!is_microsoft_symbol(name) || name.size() > kMaxMicrosoftSymbolBytes)
+    return false;
+  size_t references = 0;
+  // Only an identifier, which ends in "@", has lower-case letters.
+  for (bool in_identifier = false; char byte : name) {
+    in_identifier = byte != '@' && (in_identifier || (byte >= 'a' && byte <= 'z'));
+    references += llvm::isDigit(byte) && !in_identifier ? 1 : 0;
+  }
+  llvm::StringRef text = name;
+  auto levels =
+      double(std::max<size_t>(1, std::min(references, text.count("?$") + text.count('Z'))));
+  return double(name.size()) * std::pow(1 + double(references) / levels, levels) <
+         kMaxMicrosoftBytes;
+}
+
+// It leaves out what an Itanium symbol does not show, so that both read alike.
+std::string demangle_microsoft(const std::string &name) {
+  auto flags = llvm::MSDemangleFlags(llvm::MSDF_NoAccessSpecifier | llvm::MSDF_NoCallingConvention |
+                                     llvm::MSDF_NoReturnType | llvm::MSDF_NoMemberType);
+  size_t read = 0;
+#if LLVM_VERSION_MAJOR >= 17
+  char *allocated = llvm::microsoftDemangle(name, &read, nullptr, flags);
+#else
+  char *allocated = llvm::microsoftDemangle(name.c_str(), &read, nullptr, nullptr, nullptr, flags);
+#endif
+  std::unique_ptr<char, decltype(&std::free)> text(allocated, std::free);
+  if (!text)
+    return name;
+  return read == name.size() ? std::string(text.get())
+                             : text.get() + (" (" + name.substr(read) + ")");
+}
+
 } // namespace
 
 bool is_tame_itanium_symbol(std::string_view name) {
@@ -137,6 +180,8 @@ bool is_tame_itanium_symbol(std::string_view name) {
 
 std::string demangle(std::string_view name) {
   std::string text(name);
+  if (is_tame_microsoft_symbol(name))
+    return demangle_microsoft(text);
   return is_tame_itanium_symbol(name) || is_tame_rust_symbol(name) ? llvm::demangle(text) : text;
 }
 

@@ -3,6 +3,7 @@
 // each is looked for where it can be seen, in the symbol or in the demangled text.
 #include "names/symbol_parts.h"
 
+#include "names/demangle.h"
 #include "names/identifiers.h"
 #include "names/spellings.h"
 
@@ -177,6 +178,9 @@ bool read_mangled(std::string_view symbol, SymbolParts &parts) {
   if (symbol.starts_with(kRustV0Prefix)) {
     parts.mangling = Mangling::RustV0;
     read_crates(symbol, parts);
+  } else if (is_microsoft_symbol(symbol)) {
+    parts.mangling = Mangling::Microsoft;
+    replace_all(parts.demangled, "`anonymous namespace'", "(anonymous namespace)");
   } else {
     parts.mangling = Mangling::Itanium;
     read_structor(symbol, parts);
@@ -190,7 +194,9 @@ bool read_mangled(std::string_view symbol, SymbolParts &parts) {
 SymbolParts split_symbol(std::string_view symbol) {
   SymbolParts parts;
   // A linker can put a prefix on every symbol. Only before a mangled name can it be recognised.
-  size_t start = symbol.starts_with(kRustV0Prefix) ? 0 : symbol.find(kItaniumPrefix);
+  size_t start = symbol.starts_with(kRustV0Prefix) || is_microsoft_symbol(symbol)
+                     ? 0
+                     : symbol.find(kItaniumPrefix);
   if (start == kNowhere || !read_mangled(without_suffixes(symbol.substr(start)), parts)) {
     start = 0;
     parts.demangled = without_suffixes(symbol);

@@ -39,7 +39,11 @@ struct Decoration {
 };
 
 /// Plain is for C, and for any symbol that cannot be demangled.
-enum class Mangling : uint8_t { Plain, Itanium, RustLegacy, RustV0 };
+enum class Mangling : uint8_t { Plain, Itanium, Microsoft, RustLegacy, RustV0 };
+
+inline bool is_cxx(Mangling mangling) {
+  return mangling == Mangling::Itanium || mangling == Mangling::Microsoft;
+}
 
 /// A symbol taken apart as text. Making one is costly but needs no Words, so threads can share that
 /// work.

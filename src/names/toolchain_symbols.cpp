@@ -1,5 +1,6 @@
 #include "names/toolchain_symbols.h"
 
+#include "names/demangle.h"
 #include "names/name_tree.h"
 
 #include <algorithm>
@@ -46,6 +47,8 @@ bool is_compiler_made_callee(std::string_view symbol) {
 }
 
 bool is_standard_library_symbol(std::string_view symbol) {
+  if (is_microsoft_symbol(symbol))
+    return demangle(symbol).starts_with("std::");
   if (!symbol.starts_with("_Z"))
     return false;
   // The first scope follows the letters for a local or nested name and for its qualifiers.

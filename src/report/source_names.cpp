@@ -27,7 +27,7 @@ BareNames::BareNames(const Program &program, unsigned threads) {
     SymbolParts parts = split_symbol(program.names[program.functions[i].name].text());
     if (parts.mangling != Mangling::Plain)
       all[i] = {base_name_of(parts.demangled),
-                parts.mangling == Mangling::Itanium ? Language::Cxx : Language::Rust};
+                is_cxx(parts.mangling) ? Language::Cxx : Language::Rust};
   });
   for (const Bare &bare : all)
     if (!bare.name.empty() && index_of(names_.intern(bare.name)) == languages_.size())

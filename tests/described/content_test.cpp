@@ -145,7 +145,8 @@ TEST_CASE("a line profile that is fitted to a newer one can be summed with it", 
   Merger merger;
   require_ok(merger.add(repair(old, require_ok(describe_profile(newer)))));
   require_ok(merger.add(newer));
-  CHECK(counts_in(std::move(merger).finish().profile, "main").begin()->second == 2000);
+  Profile sum = std::move(merger).finish().profile;
+  CHECK(counts_in(sum, "main").begin()->second == 2000);
 }
 
 TEST_CASE("a chain of repairs stays described", "[described]") {
@@ -162,10 +163,10 @@ TEST_CASE("a chain of repairs stays described", "[described]") {
 }
 
 TEST_CASE("each of 10,000 blocks finds its place after a shuffle", "[described]") {
-  std::vector<std::string> cases;
-  for (int i = 0; i < 5000; i++)
-    cases.push_back("  if (a == " + std::to_string(i) + ") // 9000\n    b = b * " +
-                    std::to_string(i + 2) + "; // " + std::to_string(i + 1) + "\n");
+  std::vector<std::string> cases(5000);
+  for (size_t i = 0; i < cases.size(); i++)
+    cases[i] = "  if (a == " + std::to_string(i) + ") // 9000\n    b = b * " +
+               std::to_string(i + 2) + "; // " + std::to_string(i + 1) + "\n";
   auto text = [&] {
     std::string body;
     for (const std::string &one : cases)

@@ -125,7 +125,7 @@ uint64_t hash_instance(const Items &items, std::span<const uint32_t> path, Mangl
   uint32_t last = path.back();
   if (has_template_arguments(items, last, words))
     last++;
-  return hash_items(items, mangling == Mangling::Itanium ? path.front() : 0, items[last].end);
+  return hash_items(items, is_cxx(mangling) ? path.front() : 0, items[last].end);
 }
 
 NameLikeness::Level level_of(const NameForm &old_form, const NameForm &new_form) {

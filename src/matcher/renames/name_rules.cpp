@@ -25,6 +25,8 @@ const char *name_of(Mangling mangling) {
   switch (mangling) {
   case Mangling::Itanium:
     return "C++ mangling";
+  case Mangling::Microsoft:
+    return "MSVC mangling";
   case Mangling::RustLegacy:
     return "Rust's legacy mangling";
   case Mangling::RustV0:
