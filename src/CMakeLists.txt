@@ -1,6 +1,6 @@
 # The core is an object library, so that the plugin can link it without LLVM Support.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/ir/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/src/(ir|binary|recording(/[a-z]+)?)/[^/]*$")
 add_library(sprof_objects OBJECT ${sources})
 sprof_configure_target(sprof_objects)
 sprof_use_llvm_headers(sprof_objects)
@@ -32,8 +32,8 @@ set_target_properties(sprof_shared PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-# The tools and sprof::ir use more than the shared library exports.
-if(BUILD_SHARED_LIBS AND NOT SPROF_BUILD_TOOLS AND NOT SPROF_BUILD_IR)
+# The tools and the optional libraries use more than the shared library exports.
+if(BUILD_SHARED_LIBS AND NOT SPROF_BUILD_TOOLS AND NOT SPROF_BUILD_IR AND NOT SPROF_BUILD_GEN)
   add_library(sprof::sprof ALIAS sprof_shared)
 else()
   add_library(sprof::sprof ALIAS sprof)

@@ -1,0 +1,70 @@
+// Makes a profile from perf's recordings of a binary. This is the optional library sprof::gen,
+// which needs the LLVM release that it was built with.
+#pragma once
+
+#include "sprof/profile.h"
+#include "sprof/result.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace sprof {
+
+/// What a recording's samples hold.
+enum class SampleKind : uint8_t {
+  Branches,  ///< The last branches that were taken, from which counts are exact.
+  Addresses, ///< Only where the program stood, from which counts are inferred.
+};
+
+/// The samples that fell in a file other than the binary.
+struct OtherSamples {
+  std::string file; ///< A path, or a name such as "[kernel]" or "[unknown]".
+  uint64_t samples = 0;
+};
+
+/// What the recordings held, all together.
+struct RecordingReport {
+  SampleKind kind = SampleKind::Addresses;
+  /// The events that were used and those that were not, as perf names them. Text may name none.
+  std::vector<std::string> events;
+  std::vector<std::string> unused_events;
+  /// Of the events that were used.
+  uint64_t samples = 0;
+  /// Those of `samples` that stopped in the binary, or have a branch into it.
+  uint64_t samples_in_binary = 0;
+  /// Those of `samples_in_binary` that have a call stack.
+  uint64_t samples_with_stacks = 0;
+  /// The rest of `samples`, most first.
+  std::vector<OtherSamples> elsewhere;
+  /// Samples that the kernel dropped because perf did not keep up.
+  uint64_t lost_samples = 0;
+  /// Sentences about recordings that serve less well than they could.
+  std::vector<std::string> warnings;
+};
+
+struct GenerateOptions {
+  /// The event to use, as perf names it, with or without modifiers such as ":u". By default it is
+  /// the one that says most about how often code ran.
+  std::string event = {};
+  /// Called on the caller's thread as recordings are read. `total` is 0 for a pipe.
+  std::function<void(uint64_t bytes, uint64_t total)> on_progress = {};
+};
+
+struct GeneratedProfile {
+  Profile profile;
+  RecordingReport recordings;
+  /// Sentences about the binary, where it serves less well than it could.
+  std::vector<std::string> warnings;
+};
+
+/// The profile of `binary`, a program or a shared library. Each of `recordings` is a perf.data or
+/// the text of `perf script`, and "-" is standard input. They are read as streams, so memory does
+/// not grow with their length. An error about the build or the recording names its cure.
+Result<GeneratedProfile> generate_profile(const std::filesystem::path &binary,
+                                          const std::vector<std::filesystem::path> &recordings,
+                                          const GenerateOptions &options = {});
+
+} // namespace sprof

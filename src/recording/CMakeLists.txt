@@ -1,0 +1,8 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(sprof_gen STATIC ${sources})
+add_library(sprof::gen ALIAS sprof_gen)
+sprof_configure_target(sprof_gen)
+sprof_use_llvm_headers(sprof_gen)
+set_target_properties(sprof_gen PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME gen)
+target_include_directories(sprof_gen PRIVATE .. ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(sprof_gen PUBLIC sprof::sprof)

@@ -1,0 +1,3 @@
+#include "sprof/generate.h"
+
+#include "recording/address_counts.h"
