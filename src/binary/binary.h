@@ -78,7 +78,7 @@ public:
   /// unit's line table is kept, so go through functions in the order of their `debug_entry`.
   Result<LocationMap> locate(const Function &function, const Code &code);
   /// How a profile spells `function` as the target of a call. Empty if it can have no profile.
-  Result<std::string_view> profile_name(const Function &function);
+  std::string_view profile_name(const Function &function) const;
 
 private:
   struct Impl;

@@ -41,8 +41,12 @@ struct Function {
   /// code. None is empty, and each lies in one executable section.
   std::vector<AddressRange> ranges;
   /// Empty if only the symbol table knows the function.
-  std::optional<DebugEntry> debug_entry;
-  Compiler compiler;
+  std::optional<DebugEntry> debug_entry = {};
+  Compiler compiler = {};
+  /// `name` is the symbol's, and not only the one in the source. For C they are the same.
+  bool has_linkage_name = true;
+  /// The compiler cut this out of the function that it is named for, so entering it is no call.
+  bool is_piece = false;
 
   uint64_t entry() const { return ranges.front().start; }
 };

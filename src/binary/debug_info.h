@@ -1,0 +1,96 @@
+// A binary's DWARF, read a unit at a time. It gives what the source says, and knows nothing of how
+// a profile spells that.
+#pragma once
+
+#include "binary/dwarf_entries.h"
+#include "binary/elf_file.h"
+#include "binary/range_index.h"
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace sprof::binary {
+
+struct SourceLine {
+  /// From 1, or 0 for code that stands for no line.
+  uint32_t line = 0;
+  /// As DWARF has it.
+  uint32_t discriminator = 0;
+};
+
+/// A function's body, or a copy of another that was inlined into it.
+struct InlineScope {
+  Declaration function;
+  /// An earlier scope; empty for the first.
+  std::optional<uint32_t> parent;
+  SourceLine call;
+  std::vector<AddressRange> ranges;
+};
+
+class DebugInfo {
+public:
+  /// `file` has the DWARF of `binary`, and may be that file. Both must outlive the result.
+  static Result<std::unique_ptr<DebugInfo>> open(const ElfFile &binary, const ElfFile &file,
+                                                 const OpenOptions &options);
+
+  /// Whether any unit has code.
+  bool describes_code() const { return !unit_by_address_.items().empty(); }
+
+  /// The function that holds `address`, or null. `complete` is shown each function once.
+  Result<const Function *> function_at(uint64_t address,
+                                       llvm::function_ref<void(Function &)> complete);
+  /// An address in each function.
+  Result<std::vector<uint64_t>> function_addresses();
+
+  /// Parents first. The first is the function's own body.
+  Result<std::vector<InlineScope>> inline_scopes(Function::DebugEntry function);
+  /// The line of each of `instructions`, which belong to `function`.
+  Result<std::vector<SourceLine>> lines(Function::DebugEntry function,
+                                        std::span<const Instruction> instructions);
+
+private:
+  struct Unit {
+    /// In the binary. With split DWARF it is only a skeleton, with the line table.
+    llvm::DWARFUnit *linked = nullptr;
+    /// The unit that has the functions. It and the members below are set by scan().
+    llvm::DWARFUnit *full = nullptr;
+    Compiler compiler = {};
+    /// The offsets of the functions' entries.
+    RangeIndex<uint64_t> functions = {};
+  };
+
+  struct LineRow {
+    uint64_t address = 0;
+    SourceLine source;
+  };
+
+  DebugInfo(const ElfFile &binary, const ElfFile &file) : binary_(binary), file_(file) {}
+
+  std::unique_ptr<llvm::DWARFContext> make_context(const ElfFile &file, const std::string &dwp);
+  void index_units();
+  Result<void> scan(Unit &unit);
+  Result<llvm::DWARFUnit *> find_full_unit(llvm::DWARFUnit &linked) const;
+  std::vector<AddressRange> code_ranges(llvm::DWARFDie entry) const;
+  Result<void> load_line_table(uint32_t unit);
+  Error damaged(const char *section, uint64_t offset, const std::string &what) const;
+
+  const ElfFile &binary_;
+  const ElfFile &file_;
+  std::unique_ptr<ElfFile> supplementary_file_;
+  /// The first thing that LLVM complained of.
+  std::string complaint_;
+  std::unique_ptr<llvm::DWARFContext> context_;
+  std::unique_ptr<llvm::DWARFContext> supplement_;
+
+  std::vector<Unit> units_;
+  RangeIndex<uint32_t> unit_by_address_;
+  std::map<Function::DebugEntry, Function> functions_;
+
+  /// One unit's line table, by rising address. A row lasts until the next.
+  std::optional<uint32_t> rows_unit_;
+  std::vector<LineRow> rows_;
+};
+
+} // namespace sprof::binary

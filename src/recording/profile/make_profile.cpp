@@ -1,0 +1,44 @@
+#include "recording/profile/make_profile.h"
+
+#include "profile/counts.h"
+#include "recording/profile/build_check.h"
+#include "recording/profile/record_set.h"
+
+namespace sprof::recording {
+
+Result<MadeProfile> make_profile(binary::Binary &binary, const ExecutionCounts &counts,
+                                 const ProfileOptions &options) {
+  SPROF_TRY(SampledFunctions sampled, find_sampled_functions(binary, counts));
+  RangeAccount account{.without_locations = sampled.outside_functions};
+  BuildCheck check(binary);
+  RecordSet records({.probe_based = binary.has_probes(),
+                     .flow_sensitive = binary.has_flow_sensitive_discriminators()});
+
+  for (const SampledFunction &each : sampled.functions) {
+    const binary::Function &function = *each.function;
+    if (each.entries != 0)
+      records.add_entries(binary.profile_name(function), each.entries);
+    if (!each.ran && each.calls.empty())
+      continue;
+    binary::Code code = binary.decode(function);
+    SPROF_TRY(binary::LocationMap map, binary.locate(function, code));
+    InstructionCounts runs = count_instructions(code, each.ranges, counts.from_branch_records);
+    records.add_code(each, code, map, runs);
+
+    bool has_locations = !map.locations.empty();
+    check.add(function, has_locations, runs.possible);
+    add_to(has_locations ? account.used : account.without_locations, runs.possible);
+    add_to(account.impossible, runs.impossible);
+  }
+
+  SPROF_TRY(std::vector<std::string> warnings, check.findings());
+  MadeProfile made{std::move(records).finish(), check.format(), account, std::move(warnings)};
+  if (options.symbol_list) {
+    SPROF_TRY(std::vector<const binary::Function *> functions, binary.all_functions());
+    for (const binary::Function *function : functions)
+      made.profile.add_symbol(function->name);
+  }
+  return made;
+}
+
+} // namespace sprof::recording

@@ -1,0 +1,168 @@
+#include "recording/profile/record_set.h"
+
+#include "profile/counts.h"
+#include "support/containers/groups.h"
+#include "support/containers/runs.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <algorithm>
+
+namespace sprof::recording {
+namespace {
+
+constexpr uint32_t kEntryProbe = 1;
+
+/// clang makes up a function of such a name for each file, to initialise its variables. One record
+/// for them all would describe none.
+bool is_made_for_each_file(std::string_view name) {
+  return name.starts_with("__cxx_global_var_init") || name.starts_with("__tls_init");
+}
+
+uint64_t product(uint64_t count, uint64_t factor) { return saturated(Wide{count} * factor); }
+
+} // namespace
+
+uint32_t RecordSet::node_for(uint32_t parent, Location site, std::string_view name) {
+  NameId id = profile_.names().intern(name);
+  auto [found, is_new] = node_by_key_.try_emplace(
+      {parent, site.line, site.discriminator, index_of(id)}, nodes_.size());
+  if (is_new)
+    nodes_.push_back({id, parent, site});
+  return found->second;
+}
+
+// A scope gets a node only once it has something to hold.
+uint32_t RecordSet::node_for(const binary::LocationMap &map, uint32_t scope) {
+  llvm::SmallVector<uint32_t> missing;
+  for (std::optional at = scope; at && node_by_scope_[*at] == kNoNode; at = map.scopes[*at].parent)
+    missing.push_back(*at);
+  for (uint32_t index : llvm::reverse(missing)) {
+    const binary::Scope &each = map.scopes[index];
+    uint32_t parent = each.parent ? node_by_scope_[*each.parent] : kNoNode;
+    node_by_scope_[index] = node_for(parent, each.site, each.name);
+    nodes_[node_by_scope_[index]].checksum = each.checksum;
+  }
+  return node_by_scope_[scope];
+}
+
+void RecordSet::add_code(const SampledFunction &sampled, const binary::Code &code,
+                         const binary::LocationMap &map, const InstructionCounts &counts) {
+  node_by_scope_.assign(map.scopes.size(), kNoNode);
+  if (sampled.ran)
+    add_counts(code, map, counts);
+  add_calls(sampled.calls, code, map);
+}
+
+void RecordSet::add_counts(const binary::Code &code, const binary::LocationMap &map,
+                           const InstructionCounts &counts) {
+  size_t first_line = lines_.size();
+  for (const binary::InstructionLocation &each : map.locations) {
+    uint32_t node = node_for(map, each.scope);
+    uint64_t runs = counts.runs[each.instruction];
+    uint64_t bytes = code.instructions[each.instruction].size;
+    add_to(nodes_[node].total, has_probes() ? runs : product(runs, bytes));
+    if (has_probes() && each.location.line == kEntryProbe)
+      add_to(nodes_[node].head, runs);
+    lines_.push_back({node, {each.location, product(runs, each.duplication)}});
+  }
+  combine_lines(first_line);
+}
+
+void RecordSet::add_calls(std::span<const SampledFunction::Call> calls, const binary::Code &code,
+                          const binary::LocationMap &map) {
+  for (const SampledFunction::Call &call : calls) {
+    std::optional<uint32_t> instruction = code.instruction_at(call.address);
+    if (!instruction)
+      continue;
+    auto here = std::ranges::equal_range(map.locations, *instruction, {},
+                                         &binary::InstructionLocation::instruction);
+    auto site = std::ranges::find_if(here, &binary::InstructionLocation::takes_calls);
+    if (site == here.end())
+      continue;
+    // The compiler looks for a probe's targets without its discriminator.
+    Location location = has_probes() ? Location{site->location.line, 0} : site->location;
+    targets_.push_back(
+        {node_for(map, site->scope), {location, profile_.names().intern(call.callee), call.count}});
+  }
+}
+
+void RecordSet::add_entries(std::string_view name, uint64_t count) {
+  if (!has_probes())
+    add_to(nodes_[node_for(kNoNode, {}, name)].head, count);
+}
+
+/// Leaves one line for each node and location, among those from `first` on.
+void RecordSet::combine_lines(size_t first) {
+  size_t left = sort_and_sum(
+      std::span(lines_).subspan(first),
+      [](const NodeLine &each) { return std::pair(each.node, each.line.location); },
+      [&](NodeLine &into, const NodeLine &from) {
+        uint64_t &count = into.line.count;
+        count = has_probes() ? saturating_add(count, from.line.count)
+                             : std::max(count, from.line.count);
+      });
+  lines_.resize(first + left);
+}
+
+void RecordSet::add_body(uint32_t node, NodeId built, FunctionBuilder &builder) const {
+  builder.add_total(built, nodes_[node].total);
+  builder.set_checksum(built, nodes_[node].checksum);
+  auto lines = std::ranges::equal_range(lines_, node, {}, &NodeLine::node);
+  for (const NodeLine &each : lines)
+    builder.add_line(built, each.line.location, each.line.count);
+
+  auto location_of = [](const NodeTarget &each) { return each.target.location; };
+  auto targets = std::ranges::equal_range(targets_, node, {}, &NodeTarget::node);
+  for_each_run(targets, location_of, [&](std::span<const NodeTarget> run) {
+    Location location = location_of(run.front());
+    uint64_t calls = 0;
+    for (const NodeTarget &each : run) {
+      builder.add_target(built, location, each.target.name, each.target.count);
+      add_to(calls, each.target.count);
+    }
+    // A sample's oldest branch has no range before it, so a line can have more calls than runs.
+    // LLVM makes up the difference in a record's own body only.
+    auto line = std::ranges::lower_bound(lines, location, {},
+                                         [](const NodeLine &each) { return each.line.location; });
+    bool has_line = line != lines.end() && line->line.location == location;
+    if (built == NodeId::Root)
+      builder.add_line(built, location, floored_difference(calls, has_line ? line->line.count : 0));
+  });
+}
+
+Profile RecordSet::finish() && {
+  node_by_key_ = decltype(node_by_key_)();
+  combine_lines(0);
+  std::ranges::sort(targets_, {}, [](const NodeTarget &each) {
+    return std::pair(each.node, each.target.location);
+  });
+  for (const Node &node : llvm::reverse(nodes_))
+    if (node.parent != kNoNode)
+      add_to(nodes_[node.parent].total, node.total);
+
+  // The roots are the group after the last node's.
+  Groups<uint32_t> children(nodes_.size() + 1, [&](auto place) {
+    for (uint32_t node = 0; node < nodes_.size(); node++)
+      if (!is_made_for_each_file(profile_.names()[nodes_[node].name].text()))
+        place(std::min<size_t>(nodes_[node].parent, nodes_.size()), node);
+  });
+  FunctionBuilder builder;
+  for (uint32_t root : children[nodes_.size()]) {
+    builder.start(nodes_[root].name);
+    builder.add_head(nodes_[root].head);
+    for (std::vector pending = {std::pair(root, NodeId::Root)}; !pending.empty();) {
+      auto [node, built] = pending.back();
+      pending.pop_back();
+      add_body(node, built, builder);
+      for (uint32_t child : children[node])
+        pending.emplace_back(child,
+                             builder.add_inlinee(built, nodes_[child].site, nodes_[child].name));
+    }
+    profile_.add(builder.finish());
+  }
+  return std::move(profile_);
+}
+
+} // namespace sprof::recording

@@ -1,0 +1,79 @@
+// Gathers the records of a profile from machine code.
+//
+// The optimiser makes many instructions of one line, which all run when the line does. So a line's
+// count is the highest of theirs, even across the copies of a function. Each copy of a probe stands
+// for other runs, so those add up. A total is the sum of the probes, or of each instruction's count
+// times its size in bytes, which is what LLVM's thresholds were tuned for.
+#pragma once
+
+#include "binary/location_map.h"
+#include "recording/profile/instruction_counts.h"
+#include "recording/profile/sampled_functions.h"
+#include "sprof/profile.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <vector>
+
+namespace sprof::recording {
+
+class RecordSet {
+public:
+  explicit RecordSet(const Traits &traits) : profile_(traits) {}
+
+  /// Adds the counts of one function's code, and the calls that it makes.
+  void add_code(const SampledFunction &sampled, const binary::Code &code,
+                const binary::LocationMap &map, const InstructionCounts &counts);
+  /// Notes calls to a function. With probes its first probe counts them instead.
+  void add_entries(std::string_view name, uint64_t count);
+
+  Profile finish() &&;
+
+private:
+  static constexpr uint32_t kNoNode = ~uint32_t{0};
+
+  /// A parent comes before its inlinees.
+  struct Node {
+    NameId name = {};
+    uint32_t parent = kNoNode;
+    Location site = {};
+    uint64_t checksum = 0;
+    /// Without its inlinees', until finish().
+    uint64_t total = 0;
+    uint64_t head = 0;
+  };
+
+  struct NodeLine {
+    uint32_t node = 0;
+    Line line;
+  };
+
+  struct NodeTarget {
+    uint32_t node = 0;
+    Target target;
+  };
+
+  bool has_probes() const { return profile_.traits().probe_based; }
+  uint32_t node_for(uint32_t parent, Location site, std::string_view name);
+  uint32_t node_for(const binary::LocationMap &map, uint32_t scope);
+  void add_counts(const binary::Code &code, const binary::LocationMap &map,
+                  const InstructionCounts &counts);
+  void add_calls(std::span<const SampledFunction::Call> calls, const binary::Code &code,
+                 const binary::LocationMap &map);
+  void combine_lines(size_t first);
+  void add_body(uint32_t node, NodeId built, FunctionBuilder &builder) const;
+
+  Profile profile_;
+  std::vector<Node> nodes_;
+  /// By parent, site and name.
+  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t>, uint32_t> node_by_key_;
+  /// For the function that is being added.
+  std::vector<uint32_t> node_by_scope_;
+  std::vector<NodeLine> lines_;
+  std::vector<NodeTarget> targets_;
+};
+
+} // namespace sprof::recording
