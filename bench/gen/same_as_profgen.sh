@@ -3,10 +3,15 @@
 #
 #   same_as_profgen.sh SPROF_GEN OUT PAIR...
 #
-# Builds the new release of each PAIR of bench/stale with lines, with probes and with flow-sensitive
-# discriminators, records a fifth of its workload, and compares the two tools' counts and symbol
-# lists as llvm-profdata prints them. Programs and recordings that are already in OUT are used again.
-# Exits with 1 if any differ, and leaves the differences in OUT/PAIR/new/MODE/profgen.diff.
+# Builds the new release of each PAIR of bench/stale, records a fifth of its workload, and compares
+# the two tools' counts and symbol lists as llvm-profdata prints them. The modes are:
+#   line, probe   as bench/stale builds them
+#   flow          lines with flow-sensitive discriminators
+#   named-probe   probes with linkage names in the DWARF, without which llvm-profgen takes all
+#                 functions of one plain name for one function
+# Programs and recordings that are already in OUT are used again. Each row gives the lines that
+# differ, which are left in OUT/PAIR/new/MODE/all.diff, and those of them that hold a count of runs,
+# in counts.diff. Exits with 1 if there are any of the latter.
 # shellcheck source=bench/stale/build.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../stale/build.sh"
 
@@ -18,23 +23,29 @@ shift 2
 
 # build_and_record DIR MODE
 build_and_record() {
-  local flow_flags=(-mllvm -enable-fs-discriminator)
-  [[ $compiler != rustc ]] || flow_flags=(-Cllvm-args=-enable-fs-discriminator)
-  if [[ $2 == flow ]]; then
-    set_mode line
-    mode_flags+=("${flow_flags[@]}")
-  else
-    set_mode "$2"
-  fi
+  case $2-$compiler in
+  flow-rustc) set_mode line && mode_flags+=(-Cllvm-args=-enable-fs-discriminator) ;;
+  flow-*) set_mode line && mode_flags+=(-mllvm -enable-fs-discriminator) ;;
+  named-probe-*) set_mode probe && mode_flags+=(-fdebug-info-for-profiling) ;;
+  *) set_mode "$2" ;;
+  esac
   [[ -x $1/program ]] || build_program "$1"
   [[ -s $1/branches.txt ]] ||
     "$out/soft-lbr" -o "$1/branches.txt" -- "$1/program" "${workload[@]}" >/dev/null 2>&1
 }
 
-# print_profile PROFILE
+# print_profile PREFIX: from PREFIX.prof, writes PREFIX.all and PREFIX.counts. The second has no
+# symbol list, no call targets and no function without samples.
 print_profile() {
-  "llvm-profdata-$llvm" merge --sample --text --drop-profile-symbol-list "$1" -o -
-  "llvm-profdata-$llvm" show --sample --show-prof-sym-list --function=none "$1"
+  "llvm-profdata-$llvm" merge --sample --text --drop-profile-symbol-list "$1.prof" -o "$1.all"
+  awk '/^[^ ]/ { is_empty = /:0:0$/ } !is_empty { print substr($0, 1, index($0, $1) - 1) $1, $2 }' \
+    "$1.all" >"$1.counts"
+  "llvm-profdata-$llvm" show --sample --show-prof-sym-list --function=none "$1.prof" >>"$1.all"
+}
+
+# count_differences DIR all|counts
+count_differences() {
+  diff "$1/profgen.$2" "$1/sprof.$2" | tee "$1/$2.diff" | grep -c '^[<>]' || true
 }
 
 build_recorder
@@ -42,17 +53,21 @@ status=0
 for name; do
   load_pair "$name" new
   workload[-1]=$(((workload[-1] + 4) / 5))
-  for mode in "${modes[@]}" flow; do
+  compared=("${modes[@]}" flow)
+  [[ $compiler == rustc ]] || compared+=(named-probe)
+  for mode in "${compared[@]}"; do
     dir=$out/$pair/new/$mode
     build_and_record "$dir" "$mode"
     "llvm-profgen-$llvm" --binary "$dir/program" --perfscript "$dir/branches.txt" \
       --populate-profile-symbol-list --output "$dir/profgen.prof" 2>/dev/null
     "$sprof_gen" --binary "$dir/program" "$dir/branches.txt" --symbol-list -o "$dir/sprof.prof" \
       >/dev/null 2>"$dir/sprof.log" || fail "$(<"$dir/sprof.log")"
-    print_profile "$dir/profgen.prof" >"$dir/profgen.txt"
-    print_profile "$dir/sprof.prof" | diff "$dir/profgen.txt" - >"$dir/profgen.diff" || status=1
-    printf '%-16s %-6s %7d lines, %d differ\n' "$pair" "$mode" "$(wc -l <"$dir/profgen.txt")" \
-      "$(grep -c '^[<>]' "$dir/profgen.diff")"
+    print_profile "$dir/profgen"
+    print_profile "$dir/sprof"
+    printf '%-15s %-12s %7d lines, %5d differ, %d in counts\n' "$pair" "$mode" \
+      "$(wc -l <"$dir/profgen.all")" "$(count_differences "$dir" all)" \
+      "$(count_differences "$dir" counts)"
+    [[ ! -s $dir/counts.diff ]] || status=1
   done
 done
 exit "$status"

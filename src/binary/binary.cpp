@@ -58,16 +58,16 @@ void Binary::Impl::complete_from_symbol(Function &function) const {
   if (found.empty())
     return;
   OriginalSymbol original = original_symbol_of(found.front().name);
-  if (function.compiler.family == Compiler::Family::Gcc) {
-    // GCC writes no linkage name for a function that is private to its file.
-    if (!function.has_linkage_name)
-      function.name = original.name;
-    function.has_linkage_name = true;
-    function.is_piece = original.is_piece;
-  } else if (!function.has_linkage_name) {
-    bool is_mangled = original.name.starts_with("_Z") || original.name.starts_with("_R");
-    function.has_linkage_name = !is_mangled || original.name == function.name;
-  }
+  bool is_gcc = function.compiler.family == Compiler::Family::Gcc;
+  function.is_piece = is_gcc && original.is_piece;
+  if (function.has_linkage_name)
+    return;
+  // GCC writes no linkage name for a function that is private to its file, and also looks for
+  // inlinees under their plain names. Probes name their inlinees themselves.
+  if (is_gcc || probes)
+    function.name = original.name;
+  bool is_mangled = original.name.starts_with("_Z") || original.name.starts_with("_R");
+  function.has_linkage_name = !is_mangled || original.name == function.name;
 }
 
 const Function *Binary::Impl::function_of_symbol(uint64_t address) {
@@ -186,7 +186,7 @@ Result<LocationMap> Binary::locate(const Function &function, const Code &code) {
 }
 
 std::string_view Binary::profile_name(const Function &function) const {
-  if (function.is_piece || (!function.debug_entry && !has_probes()))
+  if (!function.debug_entry && !has_probes())
     return {};
   std::string_view probed = has_probes() ? impl_->probes->name_of(function) : "";
   return probed.empty() ? name_in_profile(function.name, function.compiler) : probed;

@@ -77,7 +77,7 @@ public:
   /// `code` is decode(function). The map is empty for a function without lines or probes. Only one
   /// unit's line table is kept, so go through functions in the order of their `debug_entry`.
   Result<LocationMap> locate(const Function &function, const Code &code);
-  /// How a profile spells `function` as the target of a call. Empty if it can have no profile.
+  /// How a profile spells `function`. Empty if it can have no profile.
   std::string_view profile_name(const Function &function) const;
 
 private:

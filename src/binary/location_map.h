@@ -26,6 +26,9 @@ struct Scope {
   Location site = {};
   /// Of the control-flow graph, with probes; otherwise 0.
   uint64_t checksum = 0;
+  /// With probes, the function that they are listed under. That is the one which holds the code,
+  /// unless the probes lost track of where they were inlined.
+  std::string_view listed_under = {};
 };
 
 /// Ties an instruction to a location. With lines an instruction has at most one of these. With

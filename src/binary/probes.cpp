@@ -13,6 +13,9 @@
 // A step counts from the probe before, or from the symbol whose GUID the record has. A sentinel is
 // no probe: it comes first, and its value is the GUID of another symbol to count from. The value of
 // any other probe is its address, as written by LLVM 15 and earlier.
+//
+// An inlined probe can lose track of where it was inlined, as when two blocks are merged. It is
+// then in a record of the callee, which counts from the caller's symbol.
 #include "binary/probes.h"
 
 #include "sprof/names.h"
@@ -82,6 +85,10 @@ void read_record(Cursor &in, OnFunction on_function, OnProbe on_probe) {
     while (!pending.empty() && pending.back() == 0)
       pending.pop_back();
   } while (!pending.empty() && !in.failed());
+}
+
+bool is_with_or_without_suffix(std::string_view symbol, std::string_view name) {
+  return symbol.starts_with(name) && (symbol.size() == name.size() || symbol[name.size()] == '.');
 }
 
 Error error_of(const Fault &fault, const ElfFile &file, const char *section) {
@@ -161,20 +168,18 @@ const Probes::Descriptor *Probes::find_descriptor(uint64_t guid) const {
   return found != descriptors_.end() && found->guid == guid ? &*found : nullptr;
 }
 
-std::vector<std::string_view> Probes::records_at(uint64_t address) const {
-  std::vector<std::string_view> found;
-  for (const SymbolTable::Symbol &symbol : symbols_.starting_at(address)) {
-    auto guid = static_cast<uint64_t>(guid_of(symbol.name));
-    for (const Record &record : std::ranges::equal_range(records_, guid, {}, &Record::symbol))
-      found.push_back(record.bytes);
-  }
-  return found;
+std::span<const Probes::Record> Probes::records_of(const SymbolTable::Symbol &symbol) const {
+  auto guid = static_cast<uint64_t>(guid_of(symbol.name));
+  return std::ranges::equal_range(records_, guid, {}, &Record::symbol);
 }
 
 std::string_view Probes::name_of(const Function &function) const {
-  for (std::string_view record : records_at(function.entry()))
-    if (const Descriptor *descriptor = find_descriptor(load<uint64_t>(record.data())))
-      return descriptor->name;
+  for (const SymbolTable::Symbol &symbol : symbols_.starting_at(function.entry()))
+    for (const Record &record : records_of(symbol)) {
+      const Descriptor *descriptor = find_descriptor(load<uint64_t>(record.bytes.data()));
+      if (descriptor && is_with_or_without_suffix(symbol.name, descriptor->name))
+        return descriptor->name;
+    }
   return {};
 }
 
@@ -196,6 +201,7 @@ Result<void> Probes::locate_record(std::string_view record, uint64_t address, co
     } else {
       in.fail(in.position() - sizeof guid, "the GUID of a function in .pseudo_probe_desc");
     }
+    scope.listed_under = map.scopes[path.front()].name;
   };
   auto on_probe = [&](const Probe &probe) {
     if ((probe.flags & kIsSentinel) != 0)
@@ -216,8 +222,9 @@ Result<void> Probes::locate_record(std::string_view record, uint64_t address, co
 Result<LocationMap> Probes::locate(const Function &function, const Code &code) const {
   LocationMap map;
   for (AddressRange range : function.ranges)
-    for (std::string_view record : records_at(range.start))
-      SPROF_CHECK(locate_record(record, range.start, code, map));
+    for (const SymbolTable::Symbol &symbol : symbols_.starting_at(range.start))
+      for (const Record &record : records_of(symbol))
+        SPROF_CHECK(locate_record(record.bytes, range.start, code, map));
   std::ranges::sort(map.locations, {}, [](const InstructionLocation &each) {
     return std::tuple(each.instruction, each.scope, each.location);
   });

@@ -7,7 +7,7 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -43,7 +43,7 @@ private:
   Result<void> index_descriptors();
   Result<void> index_records();
   const Descriptor *find_descriptor(uint64_t guid) const;
-  std::vector<std::string_view> records_at(uint64_t address) const;
+  std::span<const Record> records_of(const SymbolTable::Symbol &symbol) const;
   Result<void> locate_record(std::string_view record, uint64_t address, const Code &code,
                              LocationMap &map) const;
 

@@ -32,8 +32,7 @@ void BuildCheck::add(const binary::Function &function, bool has_locations, uint6
     return;
   }
   add_to(by_family_[function.compiler.family], weight);
-  // Probes have names of their own.
-  if (!function.has_linkage_name && !binary_.has_probes())
+  if (!function.has_linkage_name)
     without_linkage_names_.add(function, weight);
 }
 

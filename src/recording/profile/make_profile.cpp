@@ -14,10 +14,10 @@ Result<MadeProfile> make_profile(binary::Binary &binary, const ExecutionCounts &
   RecordSet records({.probe_based = binary.has_probes(),
                      .flow_sensitive = binary.has_flow_sensitive_discriminators()});
 
+  for (const SampledFunction &each : sampled.functions)
+    records.add_function(binary.profile_name(*each.function), each.entries);
   for (const SampledFunction &each : sampled.functions) {
     const binary::Function &function = *each.function;
-    if (each.entries != 0)
-      records.add_entries(binary.profile_name(function), each.entries);
     if (!each.ran && each.calls.empty())
       continue;
     binary::Code code = binary.decode(function);

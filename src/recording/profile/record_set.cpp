@@ -55,10 +55,18 @@ void RecordSet::add_code(const SampledFunction &sampled, const binary::Code &cod
   add_calls(sampled.calls, code, map);
 }
 
+/// A few probes that are listed apart would pass for the whole profile of a function that has no
+/// other.
+bool RecordSet::is_stray(const binary::Scope &scope) const {
+  return has_probes() && !sampled_names_.contains(scope.listed_under);
+}
+
 void RecordSet::add_counts(const binary::Code &code, const binary::LocationMap &map,
                            const InstructionCounts &counts) {
   size_t first_line = lines_.size();
   for (const binary::InstructionLocation &each : map.locations) {
+    if (is_stray(map.scopes[each.scope]))
+      continue;
     uint32_t node = node_for(map, each.scope);
     uint64_t runs = counts.runs[each.instruction];
     uint64_t bytes = code.instructions[each.instruction].size;
@@ -78,7 +86,9 @@ void RecordSet::add_calls(std::span<const SampledFunction::Call> calls, const bi
       continue;
     auto here = std::ranges::equal_range(map.locations, *instruction, {},
                                          &binary::InstructionLocation::instruction);
-    auto site = std::ranges::find_if(here, &binary::InstructionLocation::takes_calls);
+    auto site = std::ranges::find_if(here, [&](const binary::InstructionLocation &each) {
+      return each.takes_calls && !is_stray(map.scopes[each.scope]);
+    });
     if (site == here.end())
       continue;
     // The compiler looks for a probe's targets without its discriminator.
@@ -88,9 +98,11 @@ void RecordSet::add_calls(std::span<const SampledFunction::Call> calls, const bi
   }
 }
 
-void RecordSet::add_entries(std::string_view name, uint64_t count) {
-  if (!has_probes())
-    add_to(nodes_[node_for(kNoNode, {}, name)].head, count);
+void RecordSet::add_function(std::string_view name, uint64_t entries) {
+  if (has_probes())
+    sampled_names_.insert(name);
+  else if (entries != 0)
+    add_to(nodes_[node_for(kNoNode, {}, name)].head, entries);
 }
 
 /// Leaves one line for each node and location, among those from `first` on.

@@ -12,6 +12,8 @@
 #include "sprof/profile.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <cstdint>
 #include <span>
@@ -27,8 +29,9 @@ public:
   /// Adds the counts of one function's code, and the calls that it makes.
   void add_code(const SampledFunction &sampled, const binary::Code &code,
                 const binary::LocationMap &map, const InstructionCounts &counts);
-  /// Notes calls to a function. With probes its first probe counts them instead.
-  void add_entries(std::string_view name, uint64_t count);
+  /// Notes that a function was sampled, and the calls to it. With probes, its first probe counts
+  /// those instead. Add all functions before any code.
+  void add_function(std::string_view name, uint64_t entries);
 
   Profile finish() &&;
 
@@ -64,6 +67,7 @@ private:
   void add_calls(std::span<const SampledFunction::Call> calls, const binary::Code &code,
                  const binary::LocationMap &map);
   void combine_lines(size_t first);
+  bool is_stray(const binary::Scope &scope) const;
   void add_body(uint32_t node, NodeId built, FunctionBuilder &builder) const;
 
   Profile profile_;
@@ -72,6 +76,7 @@ private:
   llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t>, uint32_t> node_by_key_;
   /// For the function that is being added.
   std::vector<uint32_t> node_by_scope_;
+  llvm::DenseSet<llvm::StringRef> sampled_names_;
   std::vector<NodeLine> lines_;
   std::vector<NodeTarget> targets_;
 };

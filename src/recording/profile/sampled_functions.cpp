@@ -26,17 +26,22 @@ Result<SampledFunctions> find_sampled_functions(binary::Binary &binary,
     by_function[function].ran = true;
 
   for (const ExecutionCounts::Branch &branch : counts.branches) {
-    SPROF_TRY(const binary::Function *callee, binary.function_at(branch.to));
-    bool is_call = callee && callee->entry() == branch.to && branch.count != 0;
-    std::string_view name = is_call ? binary.profile_name(*callee) : "";
-    if (name.empty())
+    SPROF_TRY(const binary::Function *target, binary.function_at(branch.to));
+    const binary::Function *source = nullptr;
+    if (branch.from) {
+      SPROF_TRY(source, binary.function_at(*branch.from));
+    }
+    for (const binary::Function *function : {source, target})
+      if (function)
+        by_function.try_emplace(function);
+
+    bool is_call = target && target->entry() == branch.to && !target->is_piece && branch.count != 0;
+    std::string_view callee = is_call ? binary.profile_name(*target) : "";
+    if (callee.empty())
       continue;
-    add_to(by_function[callee].entries, branch.count);
-    if (!branch.from)
-      continue;
-    SPROF_TRY(const binary::Function *caller, binary.function_at(*branch.from));
-    if (caller)
-      by_function[caller].calls.push_back({*branch.from, name, branch.count});
+    add_to(by_function[target].entries, branch.count);
+    if (source)
+      by_function[source].calls.push_back({*branch.from, callee, branch.count});
   }
 
   for (auto &[function, each] : by_function) {

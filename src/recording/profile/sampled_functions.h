@@ -30,7 +30,7 @@ struct SampledFunction {
 };
 
 struct SampledFunctions {
-  /// In the order of their debug information.
+  /// Each that a range or either end of a branch is in, in the order of their debug information.
   std::vector<SampledFunction> functions;
   /// The sum of the ranges that start in no function.
   uint64_t outside_functions = 0;
