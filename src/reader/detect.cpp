@@ -20,8 +20,8 @@ constexpr const char *kInstrumentation =
 
 // Files that people mistake for sample profiles.
 constexpr ForeignFormat kForeignFormats[] = {
-    {"PERFILE2", "this is a perf.data recording, not a profile; convert it with `llvm-profgen "
-                 "--binary=PROGRAM --perfdata=FILE --output=PROFILE`"},
+    {"PERFILE2", "this is a perf.data recording, not a profile; convert it with `sprof-gen "
+                 "--binary PROGRAM FILE -o PROFILE`"},
     {"\x81rforpl\xFF", kInstrumentation},
     {"\x81Rforpl\xFF", kInstrumentation},
     {"\xFFlprofi\x81", kInstrumentation},
@@ -32,8 +32,8 @@ constexpr ForeignFormat kForeignFormats[] = {
     {"# CSIR level Instrumentation Flag", kInstrumentation},
     {"\x7F"
      "ELF",
-     "this is an ELF program or object, not a profile; record the program with `perf record -b` "
-     "and convert the recording with `llvm-profgen`"},
+     "this is an ELF program or object, not a profile; record the program with `perf record` "
+     "and convert the recording with `sprof-gen`"},
 };
 
 Result<std::unique_ptr<Store>> open_by_format(const InputFile &file, const ReadOptions &options) {

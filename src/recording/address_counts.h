@@ -34,10 +34,10 @@ struct SampleCount {
   friend bool operator==(const SampleCount &, const SampleCount &) = default;
 };
 
-/// Has `ranges` and `branches`, or else `samples` and `calls`: see RecordingReport::kind.
+/// A recording with branch records gives `ranges` and `branches`, and any other the rest.
 struct AddressCounts {
   /// Code that ran with no branch taken, from the target of one branch record to the source of the
-  /// next. Both ends are in the binary, `to` is the start of the last instruction, and from <= to.
+  /// next. Both ends are in the binary, and `to` is the start of the last instruction.
   std::vector<PairCount> ranges;
   /// Taken branches whose target is in the binary. `from` may be kOutside.
   std::vector<PairCount> branches;

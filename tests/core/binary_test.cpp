@@ -43,7 +43,7 @@ TEST_CASE("what cannot be read is refused by name", "[binary]") {
   sections[1].flags = flag(40);
   CHECK(first_error(ext_binary(sections)).message() ==
         "in.prof: NameTableSection, byte 152: flag bit 40 is not one that sprof knows");
-  CHECK(contains(first_error(std::string("PERFILE2\0\0", 10)).what, "llvm-profgen"));
+  CHECK(contains(first_error(std::string("PERFILE2\0\0", 10)).what, "sprof-gen"));
   CHECK(contains(first_error("\x1F\x8B\x08").what, "gzip -d"));
   CHECK(contains(first_error("\xFFlprofi\x81").what, "instrumentation"));
 }

@@ -28,7 +28,7 @@ Result<void> require_same_gcov_version(const std::string &path) {
 
 } // namespace
 
-OutputFlags::OutputFlags()
+OutputFlags::OutputFlags(bool binary_is_format)
     : format_("format", cl::ZeroOrMore, cl::init(Format::ExtBinary),
               cl::values(clEnumValN(Format::ExtBinary, "extbinary", ""),
                          clEnumValN(Format::Text, "text", ""),
@@ -36,12 +36,14 @@ OutputFlags::OutputFlags()
                          clEnumValN(Format::Gcov, "gcov", ""))),
       format_flag_(cl::ZeroOrMore, cl::values(clEnumValN(Format::ExtBinary, "extbinary", ""),
                                               clEnumValN(Format::Text, "text", ""),
-                                              clEnumValN(Format::Binary, "binary", ""),
                                               clEnumValN(Format::Gcov, "gcc", ""))),
       compression_("compress", cl::ZeroOrMore,
                    cl::values(clEnumValN(Compression::None, "none", ""),
                               clEnumValN(Compression::Zlib, "zlib", ""),
-                              clEnumValN(Compression::Zstd, "zstd", ""))) {}
+                              clEnumValN(Compression::Zstd, "zstd", ""))) {
+  if (binary_is_format)
+    cl::values(clEnumValN(Format::Binary, "binary", "")).apply(format_flag_);
+}
 
 WriteOptions OutputFlags::write_options() const {
   WriteOptions options;
@@ -68,7 +70,7 @@ WriteOptions OutputFlags::write_options_replacing(const Reader &old) const {
   // An empty file reads as text, but nobody chose that.
   bool is_blank = old.format() == Format::Text && old.function_count() == 0;
   bool can_keep = old.format() != Format::CompactBinary && !is_blank && !needs_extended;
-  if (can_keep && !given(format_) && !given(format_flag_)) {
+  if (can_keep && !has_format()) {
     options.format = old.format();
     options.require_all_details = true;
   }
@@ -79,8 +81,7 @@ WriteOptions OutputFlags::write_options_replacing(const Reader &old) const {
 }
 
 void OutputFlags::note_if_leaving_gcov(const std::string &path, Format input, Format output) const {
-  if (input == Format::Gcov && output == Format::ExtBinary && !given(format_) &&
-      !given(format_flag_))
+  if (input == Format::Gcov && output == Format::ExtBinary && !has_format())
     note(path + " is gcov, and the output is extended binary; GCC needs --format gcov");
 }
 

@@ -30,10 +30,12 @@ Output (what is not given stays as in the input):
 /// The options of a tool that writes a profile, with llvm-profdata's spellings too.
 class OutputFlags {
 public:
-  OutputFlags();
+  /// llvm-profdata's --binary chooses a format. A tool may need that name for something else.
+  explicit OutputFlags(bool binary_is_format = true);
 
   /// Empty if -o was not given.
   const std::string &path() const { return path_; }
+  bool has_format() const { return given(format_) || given(format_flag_); }
   WriteOptions write_options() const;
   /// For an output that takes the place of `old`, whose format it keeps unless an option asks for
   /// another. Writing then fails if that format cannot hold the result.

@@ -60,8 +60,8 @@ void Progress::advance() {
   next_update_ = now + kProgressInterval;
   shown_ = is_terminal(STDERR_FILENO);
   if (shown_)
-    print_to_standard_error("\r" + label_ + " " + std::to_string(done_) + "/" +
-                            std::to_string(total_));
+    print_to_standard_error("\r" + label_ + " " + std::to_string(done_) +
+                            (total_ != 0 ? "/" + std::to_string(total_) : ""));
 }
 
 void print_to_standard_error(std::string_view text) { write_all(STDERR_FILENO, text); }

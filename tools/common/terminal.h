@@ -33,6 +33,7 @@ private:
 /// A line on standard error such as "merging 120/1000", once the work has run for half a second.
 class Progress {
 public:
+  /// `total` is 0 if it is not known.
   Progress(std::string label, size_t total);
   Progress(const Progress &) = delete;
   Progress &operator=(const Progress &) = delete;

@@ -1,0 +1,26 @@
+// The functions that a timer's samples fell in, with the samples of each instruction.
+#pragma once
+
+#include "binary/binary.h"
+#include "recording/address_counts.h"
+
+#include <map>
+#include <span>
+#include <vector>
+
+namespace sprof::recording {
+
+struct TimedFunction {
+  binary::Code code;
+  /// For each of code.instructions.
+  std::vector<uint64_t> samples;
+};
+
+/// By the address of their entries.
+using TimedCode = std::map<uint64_t, TimedFunction>;
+
+/// Also has the functions that sampled blocks call: a short one may be hot, yet never sampled.
+/// Samples that are in no function, or not at the start of an instruction, are left out.
+Result<TimedCode> decode_sampled(binary::Binary &binary, std::span<const SampleCount> samples);
+
+} // namespace sprof::recording
