@@ -72,6 +72,10 @@ public:
   /// Every function that can have a profile, by rising entry. It reads all debug information.
   Result<std::vector<const Function *>> all_functions();
 
+  /// The name of the function or PLT entry that starts at `address`, without what optimisation
+  /// passes added to it, or nothing. It reads no debug information.
+  std::string_view symbol_at(uint64_t address);
+
   /// Nothing is kept, so each call decodes again.
   Code decode(const Function &function) const;
   /// `code` is decode(function). The map is empty for a function without lines or probes. Only one

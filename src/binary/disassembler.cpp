@@ -150,6 +150,16 @@ void Disassembler::decode(AddressRange range, std::vector<Instruction> &out) {
   }
 }
 
+std::map<uint64_t, std::string_view> Disassembler::find_plt_entries() const {
+  std::map<uint64_t, std::string_view> names;
+  for (const llvm::object::ELFPltEntry &entry : file_.object().getPltEntries(*target_->subtarget))
+    if (entry.Symbol)
+      if (auto name = llvm::expectedToOptional(
+              llvm::object::SymbolRef(*entry.Symbol, &file_.object()).getName()))
+        names.emplace(entry.Address, *name);
+  return names;
+}
+
 llvm::MCInst Disassembler::operands_of(const Instruction &instruction) const {
   llvm::MCInst decoded;
   uint64_t size = 0;

@@ -5,6 +5,7 @@
 
 #include <llvm/MC/MCInst.h>
 
+#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,9 @@ public:
 
   /// Appends the instructions of `range`, passing over bytes that are none.
   void decode(AddressRange range, std::vector<Instruction> &out);
+
+  /// The names of the functions that the PLT leads to, by the address of their entry in it.
+  std::map<uint64_t, std::string_view> find_plt_entries() const;
 
   /// One of those instructions with its operands.
   llvm::MCInst operands_of(const Instruction &instruction) const;

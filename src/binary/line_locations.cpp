@@ -9,7 +9,9 @@ namespace sprof::binary {
 namespace {
 
 /// Earlier releases look up every line with discriminator 0, whatever their DWARF says.
-constexpr uint32_t kFirstGccWithDiscriminators = 16;
+constexpr uint32_t kFirstGccWithDiscriminators = 13;
+/// A gcov file has 16 bits for one.
+constexpr uint32_t kGcovDiscriminatorMask = 0xffff;
 
 /// LLVM packs a base discriminator, a duplication factor and a copy number into DWARF's, from the
 /// lowest bit up. This takes the next of them from `bits`:
@@ -38,7 +40,7 @@ struct Discriminator {
 
 Discriminator decode_discriminator(uint32_t bits, Compiler compiler, bool flow_sensitive) {
   if (compiler.family == Compiler::Family::Gcc)
-    return {compiler.version >= kFirstGccWithDiscriminators ? bits & kBaseDiscriminatorMask : 0};
+    return {compiler.version >= kFirstGccWithDiscriminators ? bits & kGcovDiscriminatorMask : 0};
   if (flow_sensitive)
     return {bits};
   uint32_t base = take_component(bits);

@@ -11,6 +11,7 @@ Result<MadeProfile> make_profile(binary::Binary &binary, const ExecutionCounts &
   SPROF_TRY(SampledFunctions sampled, find_sampled_functions(binary, counts));
   RangeAccount account{.without_locations = sampled.outside_functions};
   BuildCheck check(binary);
+  CodeDescriptions descriptions(binary);
   RecordSet records({.probe_based = binary.has_probes(),
                      .flow_sensitive = binary.has_flow_sensitive_discriminators()});
 
@@ -24,6 +25,8 @@ Result<MadeProfile> make_profile(binary::Binary &binary, const ExecutionCounts &
     SPROF_TRY(binary::LocationMap map, binary.locate(function, code));
     InstructionCounts runs = count_instructions(code, each.ranges, counts.from_branch_records);
     records.add_code(each, code, map, runs);
+    if (options.describe && each.ran)
+      descriptions.add(function, code, map);
 
     bool has_locations = !map.locations.empty();
     check.add(function, has_locations, runs.possible);
@@ -32,7 +35,11 @@ Result<MadeProfile> make_profile(binary::Binary &binary, const ExecutionCounts &
   }
 
   SPROF_TRY(std::vector<std::string> warnings, check.findings());
-  MadeProfile made{std::move(records).finish(), check.format(), account, std::move(warnings)};
+  Format format = check.format();
+  Profile profile =
+      std::move(records).finish(format == Format::ExtBinary ? std::move(descriptions).finish()
+                                                            : std::vector<CodeDescription>());
+  MadeProfile made{std::move(profile), format, account, std::move(warnings)};
   if (options.symbol_list) {
     SPROF_TRY(std::vector<const binary::Function *> functions, binary.all_functions());
     for (const binary::Function *function : functions)

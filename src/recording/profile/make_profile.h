@@ -15,7 +15,8 @@ namespace sprof::recording {
 struct ProfileOptions {
   /// List every function of the binary, so that the compiler can tell cold code from new code.
   bool symbol_list = false;
-  /// Store a description of each function's code. Only extended binary can hold them.
+  /// Store a description of each function's code. Only extended binary can hold them, so a profile
+  /// for GCC has none.
   bool describe = true;
 };
 

@@ -144,7 +144,20 @@ void RecordSet::add_body(uint32_t node, NodeId built, FunctionBuilder &builder) 
   });
 }
 
-Profile RecordSet::finish() && {
+void RecordSet::attach(std::vector<CodeDescription> descriptions) {
+  std::vector<uint64_t> checksums(profile_.names().size());
+  for (CodeDescription &description : descriptions)
+    if (std::optional<NameId> name = profile_.names().find(description.name)) {
+      checksums[index_of(*name)] = description.checksum;
+      profile_.set_description(*name, description.checksum, std::move(description.bytes));
+    }
+  if (!has_probes())
+    for (Node &node : nodes_)
+      node.checksum = checksums[index_of(node.name)];
+}
+
+Profile RecordSet::finish(std::vector<CodeDescription> descriptions) && {
+  attach(std::move(descriptions));
   node_by_key_ = decltype(node_by_key_)();
   combine_lines(0);
   std::ranges::sort(targets_, {}, [](const NodeTarget &each) {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "binary/location_map.h"
+#include "recording/profile/code_descriptions.h"
 #include "recording/profile/instruction_counts.h"
 #include "recording/profile/sampled_functions.h"
 #include "sprof/profile.h"
@@ -33,7 +34,7 @@ public:
   /// those instead. Add all functions before any code.
   void add_function(std::string_view name, uint64_t entries);
 
-  Profile finish() &&;
+  Profile finish(std::vector<CodeDescription> descriptions) &&;
 
 private:
   static constexpr uint32_t kNoNode = ~uint32_t{0};
@@ -67,6 +68,7 @@ private:
   void add_calls(std::span<const SampledFunction::Call> calls, const binary::Code &code,
                  const binary::LocationMap &map);
   void combine_lines(size_t first);
+  void attach(std::vector<CodeDescription> descriptions);
   bool is_stray(const binary::Scope &scope) const;
   void add_body(uint32_t node, NodeId built, FunctionBuilder &builder) const;
 
