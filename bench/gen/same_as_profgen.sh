@@ -12,8 +12,8 @@
 # Programs and recordings that are already in OUT are used again. Each row gives the lines that
 # differ, which are left in OUT/PAIR/new/MODE/all.diff, and those of them that hold a count of runs,
 # in counts.diff. Exits with 1 if there are any of the latter.
-# shellcheck source=bench/stale/build.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../stale/build.sh"
+# shellcheck source=bench/gen/profgen.sh
+source "$(dirname "${BASH_SOURCE[0]}")/profgen.sh"
 
 (($# >= 3)) || usage
 sprof_gen=$1
@@ -34,20 +34,6 @@ build_and_record() {
     "$out/soft-lbr" -o "$1/branches.txt" -- "$1/program" "${workload[@]}" >/dev/null 2>&1
 }
 
-# print_profile PREFIX: from PREFIX.prof, writes PREFIX.all and PREFIX.counts. The second has no
-# symbol list, no call targets and no function without samples.
-print_profile() {
-  "llvm-profdata-$llvm" merge --sample --text --drop-profile-symbol-list "$1.prof" -o "$1.all"
-  awk '/^[^ ]/ { is_empty = /:0:0$/ } !is_empty { print substr($0, 1, index($0, $1) - 1) $1, $2 }' \
-    "$1.all" >"$1.counts"
-  "llvm-profdata-$llvm" show --sample --show-prof-sym-list --function=none "$1.prof" >>"$1.all"
-}
-
-# count_differences DIR all|counts
-count_differences() {
-  diff "$1/profgen.$2" "$1/sprof.$2" | tee "$1/$2.diff" | grep -c '^[<>]' || true
-}
-
 build_recorder
 status=0
 for name; do
@@ -62,12 +48,10 @@ for name; do
       --populate-profile-symbol-list --output "$dir/profgen.prof" 2>/dev/null
     "$sprof_gen" --binary "$dir/program" "$dir/branches.txt" --symbol-list -o "$dir/sprof.prof" \
       >/dev/null 2>"$dir/sprof.log" || fail "$(<"$dir/sprof.log")"
-    print_profile "$dir/profgen"
-    print_profile "$dir/sprof"
+    compare_profiles "$dir" || status=1
     printf '%-15s %-12s %7d lines, %5d differ, %d in counts\n' "$pair" "$mode" \
-      "$(wc -l <"$dir/profgen.all")" "$(count_differences "$dir" all)" \
-      "$(count_differences "$dir" counts)"
-    [[ ! -s $dir/counts.diff ]] || status=1
+      "$(wc -l <"$dir/profgen.all")" "$(grep -c '^[<>]' "$dir/all.diff")" \
+      "$(grep -c '^[<>]' "$dir/counts.diff")"
   done
 done
 exit "$status"

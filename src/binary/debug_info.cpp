@@ -89,6 +89,10 @@ Result<llvm::DWARFUnit *> DebugInfo::find_full_unit(llvm::DWARFUnit &linked) con
                                           ".dwp, beside the binary");
 }
 
+void DebugInfo::release(const llvm::DWARFUnit &unit) const {
+  file_.release(unit.getInfoSection().Data.slice(unit.getOffset(), unit.getNextUnitOffset()));
+}
+
 Result<void> DebugInfo::scan(Unit &unit) {
   if (unit.full)
     return {};
@@ -102,6 +106,7 @@ Result<void> DebugInfo::scan(Unit &unit) {
   });
   if (!is_whole)
     return damaged(".debug_info", full->getOffset(), "the unit has an entry that cannot be read");
+  release(*full);
   unit.full = full;
   unit.compiler = compiler_of(text_of(root, dwarf::DW_AT_producer, supplement_.get()));
   unit.functions = RangeIndex<uint64_t>(std::move(ranges));
@@ -174,6 +179,9 @@ Result<std::vector<InlineScope>> DebugInfo::inline_scopes(Function::DebugEntry f
 Result<void> DebugInfo::load_line_table(uint32_t unit) {
   if (rows_unit_ == unit)
     return {};
+  // The caller has moved on from the unit before, and so from the pages that it read for it.
+  if (rows_unit_)
+    release(*units_[*rows_unit_].full);
   rows_unit_.reset();
   rows_.clear();
   llvm::DWARFUnit *linked = units_[unit].linked;
@@ -195,6 +203,7 @@ Result<void> DebugInfo::load_line_table(uint32_t unit) {
     }
   }
   context_->clearLineTableForUnit(linked);
+  file_.release(context_->getDWARFObj().getLineSection().Data);
   rows_unit_ = unit;
   return {};
 }

@@ -71,6 +71,7 @@ private:
   std::unique_ptr<llvm::DWARFContext> make_context(const ElfFile &file, const std::string &dwp);
   void index_units();
   Result<void> scan(Unit &unit);
+  void release(const llvm::DWARFUnit &unit) const;
   Result<llvm::DWARFUnit *> find_full_unit(llvm::DWARFUnit &linked) const;
   std::vector<AddressRange> code_ranges(llvm::DWARFDie entry) const;
   Result<void> load_line_table(uint32_t unit);

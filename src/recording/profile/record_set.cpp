@@ -73,7 +73,12 @@ void RecordSet::add_counts(const binary::Code &code, const binary::LocationMap &
     add_to(nodes_[node].total, has_probes() ? runs : product(runs, bytes));
     if (has_probes() && each.location.line == kEntryProbe)
       add_to(nodes_[node].head, runs);
-    lines_.push_back({node, {each.location, product(runs, each.duplication)}});
+    NodeLine line{node, {each.location, product(runs, each.duplication)}};
+    // Neighbouring instructions mostly share a line, which leaves less to sort.
+    if (!lines_.empty() && lines_.back().key() == line.key())
+      combine(lines_.back(), line);
+    else
+      lines_.push_back(line);
   }
   combine_lines(first_line);
 }
@@ -105,16 +110,16 @@ void RecordSet::add_function(std::string_view name, uint64_t entries) {
     add_to(nodes_[node_for(kNoNode, {}, name)].head, entries);
 }
 
+void RecordSet::combine(NodeLine &into, const NodeLine &from) const {
+  uint64_t &count = into.line.count;
+  count = has_probes() ? saturating_add(count, from.line.count) : std::max(count, from.line.count);
+}
+
 /// Leaves one line for each node and location, among those from `first` on.
 void RecordSet::combine_lines(size_t first) {
   size_t left = sort_and_sum(
-      std::span(lines_).subspan(first),
-      [](const NodeLine &each) { return std::pair(each.node, each.line.location); },
-      [&](NodeLine &into, const NodeLine &from) {
-        uint64_t &count = into.line.count;
-        count = has_probes() ? saturating_add(count, from.line.count)
-                             : std::max(count, from.line.count);
-      });
+      std::span(lines_).subspan(first), [](const NodeLine &each) { return each.key(); },
+      [&](NodeLine &into, const NodeLine &from) { combine(into, from); });
   lines_.resize(first + left);
 }
 

@@ -53,6 +53,8 @@ private:
   struct NodeLine {
     uint32_t node = 0;
     Line line;
+
+    std::pair<uint32_t, uint64_t> key() const { return {node, line.location.key()}; }
   };
 
   struct NodeTarget {
@@ -67,6 +69,7 @@ private:
                   const InstructionCounts &counts);
   void add_calls(std::span<const SampledFunction::Call> calls, const binary::Code &code,
                  const binary::LocationMap &map);
+  void combine(NodeLine &into, const NodeLine &from) const;
   void combine_lines(size_t first);
   void attach(std::vector<CodeDescription> descriptions);
   bool is_stray(const binary::Scope &scope) const;
