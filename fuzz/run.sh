@@ -6,7 +6,7 @@ set -euo pipefail
 here=$(dirname "$0")
 build=$1 seconds=$2 status=0
 names=("${@:3}")
-((${#names[@]})) || names=(lists pair profile sections)
+((${#names[@]})) || names=(lists pair perf_data perf_script profile sections)
 
 declare -A jobs
 for name in "${names[@]}"; do

@@ -172,6 +172,9 @@ private:
       size_t size = sizeof(RecordHeader);
       if (bytes.size() >= size)
         size = load<RecordHeader>(bytes.data()).size;
+      // A machine that went down may leave zeros where the last records should be.
+      if (size < sizeof(RecordHeader) && is_cut_short_)
+        break;
       if (size < sizeof(RecordHeader))
         return error(ErrorCode::Malformed, "a record is shorter than its own header", offset);
       bytes = input_.peek(size);

@@ -6,42 +6,25 @@ namespace sprof::recording {
 namespace {
 
 using namespace weights;
-using binary::InstructionKind;
-
-double cost_of_kind(InstructionKind kind) {
-  switch (kind) {
-  case InstructionKind::Nop:
-    return kNopCost;
-  case InstructionKind::Call:
-  case InstructionKind::IndirectCall:
-    return kCallCost;
-  default:
-    return 1;
-  }
-}
 
 double cost_of(const binary::Instruction &instruction) {
-  return cost_of_kind(instruction.kind) + (instruction.loads ? kLoadCost : 0) +
-         (instruction.stores ? kStoreCost : 0) + kCostPerCycle * (instruction.latency - 1);
+  return 1 + (instruction.loads ? kLoadCost : 0) + kCostPerCycle * (instruction.latency - 1);
 }
 
 } // namespace
 
 // An interrupt waits for the running instruction, and reports the next. So the samples at an
 // instruction are the time of the one before it, and those at a block's first are the time of the
-// branch that led there.
+// branch or call that led there.
 BlockTime::BlockTime(const TimedFunction &function, const binary::BasicBlock &block) {
+  const binary::Code &code = function.code;
+  double cost = &block == &code.blocks[code.entry_block] ? kCallCost : kBranchCost;
   for (uint32_t i = block.first; i < block.end; i++) {
-    double cost = i == block.first ? kBlockCost : cost_of(function.code.instructions[i - 1]);
-    double share = i == block.first ? kFirstShare : 1;
-    if (i == block.first && &block == &function.code.blocks[function.code.entry_block])
-      cost *= kReturnCost;
-    if (function.code.instructions[i].kind == InstructionKind::ConditionalJump && i != block.first)
-      cost *= kBranchCost;
-    cost_ += cost * share;
+    cost_ += cost;
     samples_ += function.samples[i];
     if (function.samples[i] != 0)
-      sampled_.push_back({static_cast<double>(function.samples[i]) * share, cost * share});
+      sampled_.push_back({static_cast<double>(function.samples[i]), cost});
+    cost = cost_of(code.instructions[i]);
   }
 }
 

@@ -94,10 +94,14 @@ void FlowNetwork::add_inflows(const TimedCode &code, Inflows &inflows) {
 // block without samples fades towards 0 unless the flow needs it, and then it does not drag its
 // neighbours down.
 void FlowNetwork::fit() {
+  std::vector<double> estimates(counts_.data(), counts_.data() + times_.size());
   for (unsigned round = 0; round < kRounds; round++) {
-    for (Variable runs = 0; runs < times_.size(); runs++)
-      counts_[runs] =
+    for (Variable runs = 0; runs < times_.size(); runs++) {
+      double estimate =
           std::lerp(times_[runs].count_without_stalls(counts_[runs]), counts_[runs], kFitShare);
+      // Keeping the factor that balancing has found lets it go on from where it stopped.
+      counts_[runs] *= estimate / std::exchange(estimates[runs], estimate);
+    }
     equations_.balance(counts_, weights_, kSweeps);
   }
 }

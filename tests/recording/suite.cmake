@@ -1,0 +1,8 @@
+if(SPROF_BUILD_GEN AND SPROF_BUILD_TOOLS)
+  target_link_libraries(recording-test PRIVATE sprof::gen)
+  target_include_directories(recording-test PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/fuzz)
+  add_dependencies(recording-test sprof-gen sprof-dump)
+else()
+  set_target_properties(recording-test PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_tests_properties(recording PROPERTIES DISABLED ON)
+endif()
