@@ -1,6 +1,7 @@
 // A toy spelling checker: it finds the nearest word in a dictionary for each of many typos.
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -49,10 +50,11 @@ SEPARATE int nearest(const std::vector<std::string> &dictionary, const std::stri
   return best;
 }
 
-int main() {
+int main(int argc, char **argv) {
+  int languages = argc > 1 ? std::atoi(argv[1]) : 300;
   unsigned seed = 1;
   long edits = 0;
-  for (int language = 0; language < 300; language++) {
+  for (int language = 0; language < languages; language++) {
     std::vector<std::string> dictionary;
     for (int i = 0; i < 2000; i++)
       dictionary.push_back(random_word(seed));

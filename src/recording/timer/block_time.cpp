@@ -8,7 +8,8 @@ namespace {
 using namespace weights;
 
 double cost_of(const binary::Instruction &instruction) {
-  return 1 + (instruction.loads ? kLoadCost : 0) + kCostPerCycle * (instruction.latency - 1);
+  double without_load = instruction.stores ? kStoreCost : 1;
+  return (instruction.loads ? kLoadCost : without_load) + kCostPerCycle * (instruction.latency - 1);
 }
 
 } // namespace

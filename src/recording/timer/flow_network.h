@@ -37,11 +37,14 @@ private:
   struct FunctionVariables {
     flow::Variable first_block = 0;
     flow::Variable other_calls = 0;
+    /// Returns, tail calls and dead ends.
+    std::vector<flow::Variable> exits;
   };
   /// For each block, the variables that add up to it.
   using Inflows = std::vector<std::vector<flow::Variable>>;
 
   flow::Variable add_variable(double estimate, double weight);
+  void lift_gaps(uint64_t entry, const binary::Code &code);
   void add_outflows(uint64_t entry, const binary::Code &code, uint32_t block, Inflows &inflows);
   void add_inflows(const TimedCode &code, Inflows &inflows);
   void fit();
