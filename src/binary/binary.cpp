@@ -31,7 +31,6 @@ struct Binary::Impl {
   std::unique_ptr<Disassembler> disassembler;
   /// Those without DWARF, by entry.
   std::map<uint64_t, Function> symbol_functions;
-  std::optional<std::map<uint64_t, std::string_view>> plt_entries;
 };
 
 Result<void> Binary::Impl::read_debug_information(const OpenOptions &options) {
@@ -164,13 +163,11 @@ Result<std::vector<const Function *>> Binary::all_functions() {
   return functions;
 }
 
-std::string_view Binary::symbol_at(uint64_t address) {
+std::string_view Binary::symbol_at(uint64_t address) const {
   if (auto symbols = impl_->symbols.starting_at(address); !symbols.empty())
     return original_symbol_of(symbols.front().name).name;
-  if (!impl_->plt_entries)
-    impl_->plt_entries = impl_->disassembler->find_plt_entries();
-  auto found = impl_->plt_entries->find(address);
-  return found == impl_->plt_entries->end() ? "" : found->second;
+  std::optional<uint64_t> slot = impl_->disassembler->slot_of_plt_entry(address);
+  return slot ? impl_->file->imported_function_at(*slot) : "";
 }
 
 Code Binary::decode(const Function &function) const {

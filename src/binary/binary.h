@@ -74,7 +74,7 @@ public:
 
   /// The name of the function or PLT entry that starts at `address`, without what optimisation
   /// passes added to it, or nothing. It reads no debug information.
-  std::string_view symbol_at(uint64_t address);
+  std::string_view symbol_at(uint64_t address) const;
 
   /// Nothing is kept, so each call decodes again.
   Code decode(const Function &function) const;

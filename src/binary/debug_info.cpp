@@ -4,7 +4,6 @@
 #include "binary/producer.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
-#include <llvm/DebugInfo/DWARF/DWARFDebugLine.h>
 
 namespace sprof::binary {
 
@@ -177,34 +176,25 @@ Result<std::vector<InlineScope>> DebugInfo::inline_scopes(Function::DebugEntry f
 }
 
 Result<void> DebugInfo::load_line_table(uint32_t unit) {
-  if (rows_unit_ == unit)
+  if (line_table_unit_ == unit)
     return {};
   // The caller has moved on from the unit before, and so from the pages that it read for it.
-  if (rows_unit_)
-    release(*units_[*rows_unit_].full);
-  rows_unit_.reset();
-  rows_.clear();
-  llvm::DWARFUnit *linked = units_[unit].linked;
-  auto table = context_->getLineTableForUnit(linked, llvm::consumeError);
-  if (!table || !*table)
-    return damaged(".debug_info", linked->getOffset(),
-                   table ? "the unit has no line table" : llvm::toString(table.takeError()));
+  if (line_table_unit_)
+    release(*units_[*line_table_unit_].full);
 
-  // LLVM sorts the sequences by their end.
-  for (const llvm::DWARFDebugLine::Sequence &sequence : (*table)->Sequences) {
-    bool overlaps = !rows_.empty() && sequence.LowPC < rows_.back().address;
-    if (overlaps || !binary_.is_code({sequence.LowPC, sequence.HighPC}))
-      continue;
-    for (unsigned i = sequence.FirstRowIndex; i < sequence.LastRowIndex; i++) {
-      const llvm::DWARFDebugLine::Row &row = (*table)->Rows[i];
-      SourceLine source = row.EndSequence ? SourceLine() : SourceLine{row.Line, row.Discriminator};
-      if (rows_.empty() || row.Address.Address >= rows_.back().address)
-        rows_.push_back({row.Address.Address, source});
-    }
-  }
-  context_->clearLineTableForUnit(linked);
-  file_.release(context_->getDWARFObj().getLineSection().Data);
-  rows_unit_ = unit;
+  llvm::DWARFUnit &linked = *units_[unit].linked;
+  std::string_view section = context_->getDWARFObj().getLineSection().Data;
+  auto offset = dwarf::toSectionOffset(linked.getUnitDIE().find(dwarf::DW_AT_stmt_list));
+  if (!offset || *offset >= section.size())
+    return damaged(".debug_info", linked.getOffset(), "the unit has no line table");
+  Fault fault;
+  LineTable table(section.substr(*offset), binary_, fault);
+  if (fault)
+    return damaged(".debug_line", fault.at - section.data(),
+                   std::string("expected ") + fault.expected);
+  file_.release(section);
+  line_table_ = std::move(table);
+  line_table_unit_ = unit;
   return {};
 }
 
@@ -213,10 +203,8 @@ Result<std::vector<SourceLine>> DebugInfo::lines(Function::DebugEntry function,
   SPROF_CHECK(load_line_table(function.unit));
   std::vector<SourceLine> lines;
   lines.reserve(instructions.size());
-  for (const Instruction &instruction : instructions) {
-    auto after = std::ranges::upper_bound(rows_, instruction.address, {}, &LineRow::address);
-    lines.push_back(after == rows_.begin() ? SourceLine() : after[-1].source);
-  }
+  for (const Instruction &instruction : instructions)
+    lines.push_back(line_table_.at(instruction.address));
   return lines;
 }
 

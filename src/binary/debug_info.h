@@ -4,6 +4,7 @@
 
 #include "binary/dwarf_entries.h"
 #include "binary/elf_file.h"
+#include "binary/line_table.h"
 #include "binary/range_index.h"
 
 #include <map>
@@ -12,13 +13,6 @@
 #include <vector>
 
 namespace sprof::binary {
-
-struct SourceLine {
-  /// From 1, or 0 for code that stands for no line.
-  uint32_t line = 0;
-  /// As DWARF has it.
-  uint32_t discriminator = 0;
-};
 
 /// A function's body, or a copy of another that was inlined into it.
 struct InlineScope {
@@ -61,11 +55,6 @@ private:
     RangeIndex<uint64_t> functions = {};
   };
 
-  struct LineRow {
-    uint64_t address = 0;
-    SourceLine source;
-  };
-
   DebugInfo(const ElfFile &binary, const ElfFile &file) : binary_(binary), file_(file) {}
 
   std::unique_ptr<llvm::DWARFContext> make_context(const ElfFile &file, const std::string &dwp);
@@ -89,9 +78,9 @@ private:
   RangeIndex<uint32_t> unit_by_address_;
   std::map<Function::DebugEntry, Function> functions_;
 
-  /// One unit's line table, by rising address. A row lasts until the next.
-  std::optional<uint32_t> rows_unit_;
-  std::vector<LineRow> rows_;
+  /// The last that was asked for.
+  LineTable line_table_;
+  std::optional<uint32_t> line_table_unit_;
 };
 
 } // namespace sprof::binary

@@ -23,7 +23,7 @@ bool is_call_or_tail_call(const Instruction &instruction, const Code &code) {
 
 } // namespace
 
-ProgramFunction describe_code(Binary &binary, const Function &function, const Code &code,
+ProgramFunction describe_code(const Binary &binary, const Function &function, const Code &code,
                               const LocationMap &map, NameTable &names) {
   std::string_view name = binary.profile_name(function);
   ProgramFunction described{
@@ -62,7 +62,7 @@ ProgramFunction describe_code(Binary &binary, const Function &function, const Co
 
     if (inlining.call || !each.takes_calls || !is_call_or_tail_call(instruction, code))
       continue;
-    std::string_view callee = binary.symbol_at(instruction.target);
+    std::string_view callee = instruction.target == 0 ? "" : binary.symbol_at(instruction.target);
     described.calls.push_back(
         {each.location, callee.empty() ? std::nullopt : std::optional(names.intern(callee))});
   }

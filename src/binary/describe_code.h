@@ -10,7 +10,7 @@ namespace sprof::binary {
 /// operations of that call's place. Nothing depends on addresses, so the result is the same
 /// wherever the linker puts the function. `code` and `map` are those of `function`, and the
 /// result's names are added to `names`.
-ProgramFunction describe_code(Binary &binary, const Function &function, const Code &code,
+ProgramFunction describe_code(const Binary &binary, const Function &function, const Code &code,
                               const LocationMap &map, NameTable &names);
 
 } // namespace sprof::binary

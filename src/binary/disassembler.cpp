@@ -150,14 +150,14 @@ void Disassembler::decode(AddressRange range, std::vector<Instruction> &out) {
   }
 }
 
-std::map<uint64_t, std::string_view> Disassembler::find_plt_entries() const {
-  std::map<uint64_t, std::string_view> names;
-  for (const llvm::object::ELFPltEntry &entry : file_.object().getPltEntries(*target_->subtarget))
-    if (entry.Symbol)
-      if (auto name = llvm::expectedToOptional(
-              llvm::object::SymbolRef(*entry.Symbol, &file_.object()).getName()))
-        names.emplace(entry.Address, *name);
-  return names;
+std::optional<uint64_t> Disassembler::slot_of_plt_entry(uint64_t address) const {
+  constexpr size_t kEntryBytes = 16;
+  std::string_view bytes = file_.bytes_at(address).substr(0, kEntryBytes);
+  if (bytes.size() < kEntryBytes)
+    return std::nullopt;
+  auto entries = target_->analysis->findPltEntries(address, llvm::arrayRefFromStringRef(bytes),
+                                                   *target_->subtarget);
+  return entries.empty() ? std::nullopt : std::optional(entries.front().second);
 }
 
 llvm::MCInst Disassembler::operands_of(const Instruction &instruction) const {

@@ -5,7 +5,6 @@
 
 #include <llvm/MC/MCInst.h>
 
-#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -21,8 +20,8 @@ public:
   /// Appends the instructions of `range`, passing over bytes that are none.
   void decode(AddressRange range, std::vector<Instruction> &out);
 
-  /// The names of the functions that the PLT leads to, by the address of their entry in it.
-  std::map<uint64_t, std::string_view> find_plt_entries() const;
+  /// The address of the pointer that the PLT entry at `address` jumps through, if there is one.
+  std::optional<uint64_t> slot_of_plt_entry(uint64_t address) const;
 
   /// One of those instructions with its operands.
   llvm::MCInst operands_of(const Instruction &instruction) const;

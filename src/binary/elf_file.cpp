@@ -26,6 +26,15 @@ std::optional<std::string> objection_to_format(std::string_view bytes) {
   return std::nullopt;
 }
 
+/// LLVM allocates what a compressed section claims to hold, and ends the process if it cannot.
+bool claims_too_much(std::string_view compressed) {
+  // The most that deflate can shrink anything. Debug information shrinks about 4 times.
+  constexpr uint64_t kMaxCompression = 1032;
+  using Header = elf::Elf64_Chdr;
+  return compressed.size() >= sizeof(Header) &&
+         load<Header>(compressed.data()).ch_size / kMaxCompression > compressed.size();
+}
+
 /// A file of debug information keeps its notes as sections, but its program headers may be wrong.
 std::string read_build_id(const ElfFile &file) {
   std::string id;
@@ -80,12 +89,16 @@ Result<void> ElfFile::read_headers() {
 
   if (llvm::Error cause = headers.sections().moveInto(sections_))
     return damaged(std::move(cause));
-  for (const Section &section : sections_)
+  for (const Section &section : sections_) {
     if ((section.sh_flags & elf::SHF_EXECINSTR) != 0)
       code_sections_.push_back({section.sh_addr, section.sh_addr + section.sh_size});
-  if (const Section *section = find_section(".rela.dyn"))
-    dynamic_relocations_ =
-        llvm::expectedToOptional(headers.relas(*section)).value_or(dynamic_relocations_);
+    if ((section.sh_flags & elf::SHF_COMPRESSED) != 0 && claims_too_much(contents(&section)))
+      return error(ErrorCode::Malformed, "damaged ELF file: the compressed section at offset " +
+                                             std::to_string(section.sh_offset) +
+                                             " claims more bytes than it can hold");
+  }
+  dynamic_relocations_ = relocations_in(find_section(".rela.dyn"));
+  plt_relocations_ = find_section(".rela.plt");
   build_id_ = read_build_id(*this);
   return {};
 }
@@ -123,6 +136,30 @@ bool ElfFile::is_code(AddressRange range) const {
                                           return section.start <= range.start &&
                                                  range.end <= section.end;
                                         });
+}
+
+llvm::ArrayRef<ElfFile::Relocation> ElfFile::relocations_in(const Section *section) const {
+  if (!section)
+    return {};
+  auto found = llvm::expectedToOptional(object_->getELFFile().relas(*section));
+  return found ? *found : llvm::ArrayRef<Relocation>();
+}
+
+// LLVM's getPltEntries() would end the process on a damaged file.
+std::string_view ElfFile::imported_function_at(uint64_t address) const {
+  llvm::ArrayRef<Relocation> relocations = relocations_in(plt_relocations_);
+  const auto *found = llvm::partition_point(
+      relocations, [&](const Relocation &each) { return each.r_offset < address; });
+  if (found == relocations.end() || found->r_offset != address ||
+      plt_relocations_->sh_link >= sections_.size())
+    return {};
+  const auto &headers = object_->getELFFile();
+  const Section &table = sections_[plt_relocations_->sh_link];
+  auto symbol = llvm::expectedToOptional(headers.getRelocationSymbol(*found, &table));
+  auto names = llvm::expectedToOptional(headers.getStringTableForSymtab(table));
+  if (!symbol || !*symbol || !names)
+    return {};
+  return llvm::expectedToOptional((*symbol)->getName(*names)).value_or("");
 }
 
 std::optional<uint64_t> ElfFile::pointer_at(uint64_t address) const {

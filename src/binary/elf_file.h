@@ -40,6 +40,8 @@ public:
   std::string_view bytes_at(uint64_t address) const;
   /// The pointer that the loader leaves at `address`, if that is one into this file.
   std::optional<uint64_t> pointer_at(uint64_t address) const;
+  /// The name of the function whose address the loader puts in the PLT's slot at `address`, if any.
+  std::string_view imported_function_at(uint64_t address) const;
   /// Whether one executable section holds all of `range`. Linkers leave the debug information of a
   /// function that they discarded at a false address, such as 0, which this rules out.
   bool is_code(AddressRange range) const;
@@ -55,6 +57,7 @@ private:
   explicit ElfFile(InputFile file) : file_(std::move(file)) {}
 
   Result<void> read_headers();
+  llvm::ArrayRef<Relocation> relocations_in(const Section *section) const;
 
   InputFile file_;
   std::optional<Object> object_;
@@ -64,6 +67,7 @@ private:
   llvm::ArrayRef<Section> sections_;
   std::vector<AddressRange> code_sections_;
   llvm::ArrayRef<Relocation> dynamic_relocations_;
+  const Section *plt_relocations_ = nullptr;
 };
 
 } // namespace sprof::binary

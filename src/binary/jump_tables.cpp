@@ -1,11 +1,11 @@
 #include "binary/jump_tables.h"
 
+#include "binary/fields.h"
 #include "binary/table_idioms.h"
 
 #include <llvm/Support/MathExtras.h>
 
 #include <climits>
-#include <cstring>
 #include <limits>
 #include <set>
 
@@ -44,11 +44,11 @@ private:
   std::optional<uint64_t> read_entry(const TableJump &jump, uint64_t table, uint64_t at) const {
     if (jump.entry_bytes == sizeof(uint64_t))
       return file_.pointer_at(at);
-    std::string_view bytes = file_.bytes_at(at);
-    if (bytes.size() < jump.entry_bytes)
+    Fault fault;
+    Cursor in(file_.bytes_at(at), fault);
+    uint64_t entry = read_unsigned(in, jump.entry_bytes, "an entry");
+    if (fault)
       return std::nullopt;
-    uint64_t entry = 0;
-    std::memcpy(&entry, bytes.data(), jump.entry_bytes);
     if (jump.is_signed)
       entry = llvm::SignExtend64(entry, jump.entry_bytes * CHAR_BIT);
     return jump.origin.value_or(table) + (entry << jump.shift);

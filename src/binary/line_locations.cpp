@@ -51,6 +51,12 @@ uint32_t line_offset(uint32_t line, const InlineScope &scope) {
   return (line - scope.function.line) & kMaxOffset;
 }
 
+/// GCC may cut a function in two and then inline the rest back, as if called from its first line.
+bool is_rejoined_part(const InlineScope &scope, const InlineScope &parent, Compiler compiler) {
+  return compiler.family == Compiler::Family::Gcc && scope.function.name == parent.function.name &&
+         scope.call.line == parent.function.line;
+}
+
 /// For each instruction, the innermost of `scopes` that holds it.
 std::vector<uint32_t> innermost_scopes(std::span<const InlineScope> scopes, const Code &code) {
   std::vector<uint32_t> innermost(code.instructions.size());
@@ -82,11 +88,20 @@ Result<LocationMap> locate_lines(DebugInfo &debug_info, const Function &function
   };
 
   map.scopes.push_back({name_in_profile(function.name, function.compiler)});
-  for (const InlineScope &scope : std::span(scopes).subspan(1))
-    map.scopes.push_back({name_in_profile(scope.function.name, function.compiler),
-                          scope.parent,
-                          {line_offset(scope.call.line, scopes[*scope.parent]),
-                           discriminator_of(scope.call).value}});
+  // For each of `scopes`, the one of the map that takes its code.
+  std::vector<uint32_t> mapped = {0};
+  for (const InlineScope &scope : std::span(scopes).subspan(1)) {
+    const InlineScope &parent = scopes[*scope.parent];
+    if (scope.function.name.empty() || is_rejoined_part(scope, parent, function.compiler)) {
+      mapped.push_back(mapped[*scope.parent]);
+      continue;
+    }
+    mapped.push_back(map.scopes.size());
+    map.scopes.push_back(
+        {name_in_profile(scope.function.name, function.compiler),
+         mapped[*scope.parent],
+         {line_offset(scope.call.line, parent), discriminator_of(scope.call).value}});
+  }
 
   std::vector<uint32_t> innermost = innermost_scopes(scopes, code);
   map.locations.reserve(lines.size());
@@ -94,12 +109,12 @@ Result<LocationMap> locate_lines(DebugInfo &debug_info, const Function &function
     uint32_t scope = innermost[i];
     SourceLine line = lines[i];
     // A profile cannot hold an inlinee without a name, so its code counts as the call.
-    for (; map.scopes[scope].name.empty() && scope != 0; scope = *scopes[scope].parent)
+    for (; scopes[scope].function.name.empty() && scope != 0; scope = *scopes[scope].parent)
       line = scopes[scope].call;
     Discriminator discriminator = discriminator_of(line);
     map.locations.push_back(
         {.instruction = i,
-         .scope = scope,
+         .scope = mapped[scope],
          .location = {line_offset(line.line, scopes[scope]), discriminator.value},
          .duplication = discriminator.duplication});
   }

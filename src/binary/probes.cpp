@@ -18,10 +18,8 @@
 // then in a record of the callee, which counts from the caller's symbol.
 #include "binary/probes.h"
 
+#include "binary/fields.h"
 #include "sprof/names.h"
-#include "support/io/cursor.h"
-
-#include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
 
@@ -46,20 +44,12 @@ struct Probe {
   uint64_t operand = 0;
 };
 
-uint64_t read_step(Cursor &in) {
-  constexpr unsigned kBitsPerByte = 7;
-  const char *start = in.position();
-  uint64_t bits = in.small_uleb("a probe's address");
-  auto width = std::clamp<size_t>((in.position() - start) * kBitsPerByte, 1, 64);
-  return llvm::SignExtend64(bits, width);
-}
-
 Probe read_probe(Cursor &in) {
   Probe probe;
   probe.location.line = static_cast<uint32_t>(in.small_uleb("a probe's index"));
-  std::string_view flags = in.take(1, "a probe's flags");
-  probe.flags = flags.empty() ? 0 : flags.front();
-  probe.operand = (probe.flags & kHasStep) != 0 ? read_step(in) : in.u64("a probe's address");
+  probe.flags = read_byte(in, "a probe's flags");
+  probe.operand = (probe.flags & kHasStep) != 0 ? read_sleb(in, "a probe's address")
+                                                : in.u64("a probe's address");
   if ((probe.flags & kHasDiscriminator) != 0)
     probe.location.discriminator = static_cast<uint32_t>(in.small_uleb("a probe's discriminator"));
   return probe;

@@ -15,6 +15,10 @@ using Family = binary::Compiler::Family;
 /// Most programs have a little code from libraries that were built in other ways.
 constexpr double kShareWorthAWarning = 0.05;
 
+/// The releases of GCC that read version 2 of gcov, which is the one that sprof writes.
+constexpr uint32_t kOldestGcc = 12;
+constexpr uint32_t kNewestGcc = 15;
+
 } // namespace
 
 void BuildCheck::Share::add(const binary::Function &function, uint64_t function_weight) {
@@ -32,6 +36,8 @@ void BuildCheck::add(const binary::Function &function, bool has_locations, uint6
     return;
   }
   add_to(by_family_[function.compiler.family], weight);
+  if (function.compiler.family == Family::Gcc)
+    gcc_version_ = std::max(gcc_version_, function.compiler.version);
   if (!function.has_linkage_name)
     without_linkage_names_.add(function, weight);
 }
@@ -79,6 +85,10 @@ Result<std::vector<std::string>> BuildCheck::findings() const {
       return Error{ErrorCode::InvalidArgument, what, binary_.path()};
     warnings.push_back(what);
   }
+  if (format() == Format::Gcov && (gcc_version_ < kOldestGcc || gcc_version_ > kNewestGcc))
+    warnings.push_back("it was built by GCC " + std::to_string(gcc_version_) + ", and only GCC " +
+                       std::to_string(kOldestGcc) + " to " + std::to_string(kNewestGcc) +
+                       " read the gcov files that sprof writes: build with one of those");
   return warnings;
 }
 

@@ -42,6 +42,8 @@ private:
   Share without_locations_;
   Share without_linkage_names_;
   std::map<binary::Compiler::Family, uint64_t> by_family_;
+  /// The newest that built a sampled function.
+  uint32_t gcc_version_ = 0;
 };
 
 } // namespace sprof::recording

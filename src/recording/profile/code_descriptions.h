@@ -25,7 +25,7 @@ struct CodeDescription {
 
 class CodeDescriptions {
 public:
-  explicit CodeDescriptions(binary::Binary &binary) : binary_(binary) {}
+  explicit CodeDescriptions(const binary::Binary &binary) : binary_(binary) {}
 
   /// Add every function of a name, or none.
   void add(const binary::Function &function, const binary::Code &code,
@@ -34,7 +34,7 @@ public:
   std::vector<CodeDescription> finish() &&;
 
 private:
-  binary::Binary &binary_;
+  const binary::Binary &binary_;
   NameTable names_;
   /// By name and checksum.
   std::map<std::pair<std::string_view, uint64_t>, ProgramFunction> functions_;

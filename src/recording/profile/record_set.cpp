@@ -47,12 +47,13 @@ uint32_t RecordSet::node_for(const binary::LocationMap &map, uint32_t scope) {
   return node_by_scope_[scope];
 }
 
-void RecordSet::add_code(const SampledFunction &sampled, const binary::Code &code,
-                         const binary::LocationMap &map, const InstructionCounts &counts) {
+void RecordSet::add_code(const binary::Code &code, const binary::LocationMap &map,
+                         std::span<const uint64_t> runs,
+                         std::span<const FunctionSamples::Call> calls) {
   node_by_scope_.assign(map.scopes.size(), kNoNode);
-  if (sampled.ran)
-    add_counts(code, map, counts);
-  add_calls(sampled.calls, code, map);
+  if (!runs.empty())
+    add_counts(code, map, runs);
+  add_calls(calls, code, map);
 }
 
 /// A few probes that are listed apart would pass for the whole profile of a function that has no
@@ -62,13 +63,13 @@ bool RecordSet::is_stray(const binary::Scope &scope) const {
 }
 
 void RecordSet::add_counts(const binary::Code &code, const binary::LocationMap &map,
-                           const InstructionCounts &counts) {
+                           std::span<const uint64_t> counts) {
   size_t first_line = lines_.size();
   for (const binary::InstructionLocation &each : map.locations) {
     if (is_stray(map.scopes[each.scope]))
       continue;
     uint32_t node = node_for(map, each.scope);
-    uint64_t runs = counts.runs[each.instruction];
+    uint64_t runs = counts[each.instruction];
     uint64_t bytes = code.instructions[each.instruction].size;
     add_to(nodes_[node].total, has_probes() ? runs : product(runs, bytes));
     if (has_probes() && each.location.line == kEntryProbe)
@@ -83,9 +84,9 @@ void RecordSet::add_counts(const binary::Code &code, const binary::LocationMap &
   combine_lines(first_line);
 }
 
-void RecordSet::add_calls(std::span<const SampledFunction::Call> calls, const binary::Code &code,
+void RecordSet::add_calls(std::span<const FunctionSamples::Call> calls, const binary::Code &code,
                           const binary::LocationMap &map) {
-  for (const SampledFunction::Call &call : calls) {
+  for (const FunctionSamples::Call &call : calls) {
     std::optional<uint32_t> instruction = code.instruction_at(call.address);
     if (!instruction)
       continue;
@@ -123,30 +124,45 @@ void RecordSet::combine_lines(size_t first) {
   lines_.resize(first + left);
 }
 
+// A sample's oldest branch has no range before it, so a line can have more calls than runs. LLVM
+// makes up the difference in a record's own body only.
+void RecordSet::raise_lines_to_their_calls() {
+  std::vector<NodeLine> new_lines;
+  for_each_run(targets_, &NodeTarget::key, [&](std::span<const NodeTarget> run) {
+    if (nodes_[run.front().node].parent != kNoNode)
+      return;
+    NodeLine calls{run.front().node, {run.front().target.location}};
+    for (const NodeTarget &each : run)
+      add_to(calls.line.count, each.target.count);
+    auto line = std::ranges::lower_bound(lines_, calls.key(), {}, &NodeLine::key);
+    if (line != lines_.end() && line->key() == calls.key())
+      line->line.count = std::max(line->line.count, calls.line.count);
+    else
+      new_lines.push_back(calls);
+  });
+  llvm::append_range(lines_, new_lines);
+  combine_lines(0);
+}
+
+void RecordSet::sum_totals(Format format) {
+  if (format == Format::Gcov) {
+    for (Node &node : nodes_)
+      node.total = 0;
+    for (const NodeLine &each : lines_)
+      add_to(nodes_[each.node].total, each.line.count);
+  }
+  for (const Node &node : llvm::reverse(nodes_))
+    if (node.parent != kNoNode)
+      add_to(nodes_[node.parent].total, node.total);
+}
+
 void RecordSet::add_body(uint32_t node, NodeId built, FunctionBuilder &builder) const {
   builder.add_total(built, nodes_[node].total);
   builder.set_checksum(built, nodes_[node].checksum);
-  auto lines = std::ranges::equal_range(lines_, node, {}, &NodeLine::node);
-  for (const NodeLine &each : lines)
+  for (const NodeLine &each : std::ranges::equal_range(lines_, node, {}, &NodeLine::node))
     builder.add_line(built, each.line.location, each.line.count);
-
-  auto location_of = [](const NodeTarget &each) { return each.target.location; };
-  auto targets = std::ranges::equal_range(targets_, node, {}, &NodeTarget::node);
-  for_each_run(targets, location_of, [&](std::span<const NodeTarget> run) {
-    Location location = location_of(run.front());
-    uint64_t calls = 0;
-    for (const NodeTarget &each : run) {
-      builder.add_target(built, location, each.target.name, each.target.count);
-      add_to(calls, each.target.count);
-    }
-    // A sample's oldest branch has no range before it, so a line can have more calls than runs.
-    // LLVM makes up the difference in a record's own body only.
-    auto line = std::ranges::lower_bound(lines, location, {},
-                                         [](const NodeLine &each) { return each.line.location; });
-    bool has_line = line != lines.end() && line->line.location == location;
-    if (built == NodeId::Root)
-      builder.add_line(built, location, floored_difference(calls, has_line ? line->line.count : 0));
-  });
+  for (const NodeTarget &each : std::ranges::equal_range(targets_, node, {}, &NodeTarget::node))
+    builder.add_target(built, each.target.location, each.target.name, each.target.count);
 }
 
 void RecordSet::attach(std::vector<CodeDescription> descriptions) {
@@ -161,16 +177,13 @@ void RecordSet::attach(std::vector<CodeDescription> descriptions) {
       node.checksum = checksums[index_of(node.name)];
 }
 
-Profile RecordSet::finish(std::vector<CodeDescription> descriptions) && {
+Profile RecordSet::finish(Format format, std::vector<CodeDescription> descriptions) && {
   attach(std::move(descriptions));
   node_by_key_ = decltype(node_by_key_)();
   combine_lines(0);
-  std::ranges::sort(targets_, {}, [](const NodeTarget &each) {
-    return std::pair(each.node, each.target.location);
-  });
-  for (const Node &node : llvm::reverse(nodes_))
-    if (node.parent != kNoNode)
-      add_to(nodes_[node.parent].total, node.total);
+  std::ranges::sort(targets_, {}, &NodeTarget::key);
+  raise_lines_to_their_calls();
+  sum_totals(format);
 
   // The roots are the group after the last node's.
   Groups<uint32_t> children(nodes_.size() + 1, [&](auto place) {

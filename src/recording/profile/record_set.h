@@ -3,12 +3,12 @@
 // The optimiser makes many instructions of one line, which all run when the line does. So a line's
 // count is the highest of theirs, even across the copies of a function. Each copy of a probe stands
 // for other runs, so those add up. A total is the sum of the probes, or of each instruction's count
-// times its size in bytes, which is what LLVM's thresholds were tuned for.
+// times its size in bytes, which is what LLVM's thresholds were tuned for. For GCC it is the sum
+// of the lines.
 #pragma once
 
 #include "binary/location_map.h"
 #include "recording/profile/code_descriptions.h"
-#include "recording/profile/instruction_counts.h"
 #include "recording/profile/sampled_functions.h"
 #include "sprof/profile.h"
 
@@ -27,14 +27,14 @@ class RecordSet {
 public:
   explicit RecordSet(const Traits &traits) : profile_(traits) {}
 
-  /// Adds the counts of one function's code, and the calls that it makes.
-  void add_code(const SampledFunction &sampled, const binary::Code &code,
-                const binary::LocationMap &map, const InstructionCounts &counts);
+  /// Adds the counts of one function's instructions, unless `runs` is empty, and its calls.
+  void add_code(const binary::Code &code, const binary::LocationMap &map,
+                std::span<const uint64_t> runs, std::span<const FunctionSamples::Call> calls);
   /// Notes that a function was sampled, and the calls to it. With probes, its first probe counts
-  /// those instead. Add all functions before any code.
+  /// those instead. Give each name before any code.
   void add_function(std::string_view name, uint64_t entries);
 
-  Profile finish(std::vector<CodeDescription> descriptions) &&;
+  Profile finish(Format format, std::vector<CodeDescription> descriptions) &&;
 
 private:
   static constexpr uint32_t kNoNode = ~uint32_t{0};
@@ -60,17 +60,21 @@ private:
   struct NodeTarget {
     uint32_t node = 0;
     Target target;
+
+    std::pair<uint32_t, uint64_t> key() const { return {node, target.location.key()}; }
   };
 
   bool has_probes() const { return profile_.traits().probe_based; }
   uint32_t node_for(uint32_t parent, Location site, std::string_view name);
   uint32_t node_for(const binary::LocationMap &map, uint32_t scope);
   void add_counts(const binary::Code &code, const binary::LocationMap &map,
-                  const InstructionCounts &counts);
-  void add_calls(std::span<const SampledFunction::Call> calls, const binary::Code &code,
+                  std::span<const uint64_t> counts);
+  void add_calls(std::span<const FunctionSamples::Call> calls, const binary::Code &code,
                  const binary::LocationMap &map);
   void combine(NodeLine &into, const NodeLine &from) const;
   void combine_lines(size_t first);
+  void raise_lines_to_their_calls();
+  void sum_totals(Format format);
   void attach(std::vector<CodeDescription> descriptions);
   bool is_stray(const binary::Scope &scope) const;
   void add_body(uint32_t node, NodeId built, FunctionBuilder &builder) const;

@@ -5,12 +5,13 @@
 #include "recording/profile/execution_counts.h"
 
 #include <cstdint>
+#include <map>
 #include <string_view>
 #include <vector>
 
 namespace sprof::recording {
 
-struct SampledFunction {
+struct FunctionSamples {
   struct Call {
     uint64_t address = 0;
     /// As a profile spells it.
@@ -18,20 +19,26 @@ struct SampledFunction {
     uint64_t count = 0;
   };
 
-  const binary::Function *function = nullptr;
-  /// Those that start in it.
+  /// Those that start in the function.
   std::vector<ExecutionCounts::Range> ranges = {};
   /// Those that it makes to functions that can have a profile.
   std::vector<Call> calls = {};
   /// The calls to it.
   uint64_t entries = 0;
-  /// It or a function of its name ran, so a location without a count has the count 0.
-  bool ran = false;
+  /// A function of its name ran. It is not set by find_sampled_functions().
+  bool shares_record = false;
+};
+
+/// The order in which Binary::locate() is fastest.
+struct ByDebugEntry {
+  bool operator()(const binary::Function *a, const binary::Function *b) const {
+    return std::pair(a->debug_entry, a->entry()) < std::pair(b->debug_entry, b->entry());
+  }
 };
 
 struct SampledFunctions {
-  /// Each that a range or either end of a branch is in, in the order of their debug information.
-  std::vector<SampledFunction> functions;
+  /// Each that a range or either end of a branch is in.
+  std::map<const binary::Function *, FunctionSamples, ByDebugEntry> functions;
   /// The sum of the ranges that start in no function.
   uint64_t outside_functions = 0;
 };

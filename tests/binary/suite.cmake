@@ -1,0 +1,8 @@
+if(SPROF_BUILD_GEN)
+  target_link_libraries(${suite}-test PRIVATE sprof::gen)
+  target_include_directories(${suite}-test PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  add_dependencies(${suite}-test sprof-gen)
+else()
+  set_target_properties(${suite}-test PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_tests_properties(${suite} PROPERTIES DISABLED ON)
+endif()
