@@ -26,7 +26,7 @@ Result<void> require_writable_gcov_version(const std::string &path) {
 
 } // namespace
 
-OutputFlags::OutputFlags()
+OutputFlags::OutputFlags(bool binary_is_format)
     : format_("format", cl::ZeroOrMore, cl::init(Format::ExtBinary),
               cl::values(clEnumValN(Format::ExtBinary, "extbinary", ""),
                          clEnumValN(Format::Text, "text", ""),
@@ -34,15 +34,13 @@ OutputFlags::OutputFlags()
                          clEnumValN(Format::Gcov, "gcov", ""))),
       format_flag_(cl::ZeroOrMore, cl::values(clEnumValN(Format::ExtBinary, "extbinary", ""),
                                               clEnumValN(Format::Text, "text", ""),
-                                              clEnumValN(Format::Binary, "binary", ""),
                                               clEnumValN(Format::Gcov, "gcc", ""))),
       compression_("compress", cl::ZeroOrMore,
                    cl::values(clEnumValN(Compression::None, "none", ""),
                               clEnumValN(Compression::Zlib, "zlib", ""),
-                              clEnumValN(Compression::Zstd, "zstd", ""))) {}
-
-bool OutputFlags::is_format_given() const {
-  return given(format_) || given(format_flag_) || given(gcov_version_);
+                              clEnumValN(Compression::Zstd, "zstd", ""))) {
+  if (binary_is_format)
+    cl::values(clEnumValN(Format::Binary, "binary", "")).apply(format_flag_);
 }
 
 WriteOptions OutputFlags::write_options() const {
@@ -75,7 +73,7 @@ WriteOptions OutputFlags::write_options_replacing(const Reader &old) const {
   bool can_keep = old.format() != Format::CompactBinary && !is_blank && !needs_extended;
   if (uint32_t version = old.traits().gcov_version; version != 0 && !options.gcov_version)
     options.gcov_version = version;
-  if (can_keep && !is_format_given()) {
+  if (can_keep && !has_format()) {
     options.format = old.format();
     options.require_all_details = true;
   }
@@ -86,7 +84,7 @@ WriteOptions OutputFlags::write_options_replacing(const Reader &old) const {
 }
 
 void OutputFlags::note_if_leaving_gcov(const std::string &path, Format input, Format output) const {
-  if (input == Format::Gcov && output == Format::ExtBinary && !is_format_given())
+  if (input == Format::Gcov && output == Format::ExtBinary && !has_format())
     note(path + " is gcov, and the output is extended binary; GCC needs --format gcov");
 }
 
