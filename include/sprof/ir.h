@@ -30,17 +30,25 @@ struct FileContents {
   std::string_view bytes;
 };
 
+/// As describe_machine_code(), of sprof::gen. It may be called from any thread.
+using MachineCodeDescriber = std::function<Result<Program>(std::string_view bytes, const std::string &name)>;
+
 struct Inputs {
   /// IR as text or bitcode, `-flto` objects, archives of them, and folders to search for all these.
   std::vector<std::filesystem::path> paths = {};
   /// Files that have been read already.
   std::vector<FileContents> contents = {};
-  /// Each is a compile_commands.json or its folder. Its commands are run, without a shell, changed
-  /// so that they print IR and write no file.
+  /// Each is a compile_commands.json or its folder. Its commands are run with their own compiler,
+  /// without a shell, and write only into a temporary folder.
   std::vector<std::filesystem::path> builds = {};
   /// Called on the caller's thread, once for each of `total` files and commands, after it is
   /// finished.
   std::function<void(size_t total)> on_progress = {};
+  /// With this, linked programs and objects without IR are described too, and so are the sources of
+  /// a build whose compiler gives no IR that can be read.
+  MachineCodeDescriber describe_machine_code = {};
+  /// Of a build with several, such as "Release". By default it is an optimised one.
+  std::string configuration = {};
 };
 
 struct ReadProgram {

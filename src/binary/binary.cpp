@@ -5,6 +5,7 @@
 #include "binary/debug_info.h"
 #include "binary/disassembler.h"
 #include "binary/line_locations.h"
+#include "binary/link_object.h"
 #include "binary/probes.h"
 #include "binary/symbol_table.h"
 #include "binary/unusable.h"
@@ -22,6 +23,8 @@ struct Binary::Impl {
   void complete_from_symbol(Function &function) const;
   const Function *function_of_symbol(uint64_t address);
 
+  /// What `file` reads, if it was given as an object.
+  std::string linked_object;
   std::unique_ptr<ElfFile> file;
   /// This and the two after `symbols` may be null.
   std::unique_ptr<ElfFile> debug_file;
@@ -86,6 +89,20 @@ const Function *Binary::Impl::function_of_symbol(uint64_t address) {
 Result<Binary> Binary::open(const std::filesystem::path &path, const OpenOptions &options) {
   auto impl = std::make_unique<Impl>();
   SPROF_TRY(impl->file, ElfFile::open(path, options.files));
+  return read(std::move(impl), options);
+}
+
+Result<Binary> Binary::borrow(std::string_view bytes, const std::string &name) {
+  auto impl = std::make_unique<Impl>();
+  SPROF_TRY(impl->file, ElfFile::borrow(bytes, name));
+  if (impl->file->type() == llvm::ELF::ET_REL) {
+    SPROF_TRY(impl->linked_object, link_object(*impl->file));
+    SPROF_TRY(impl->file, ElfFile::borrow(impl->linked_object, name));
+  }
+  return read(std::move(impl), {});
+}
+
+Result<Binary> Binary::read(std::unique_ptr<Impl> impl, const OpenOptions &options) {
   SPROF_CHECK(check_is_linked_code(*impl->file));
   SPROF_CHECK(impl->read_debug_information(options));
   impl->disassembler = std::make_unique<Disassembler>(*impl->file);
@@ -168,6 +185,13 @@ std::string_view Binary::symbol_at(uint64_t address) const {
     return original_symbol_of(symbols.front().name).name;
   std::optional<uint64_t> slot = impl_->disassembler->slot_of_plt_entry(address);
   return slot ? impl_->file->imported_function_at(*slot) : "";
+}
+
+std::vector<std::string_view> Binary::symbols() const {
+  std::vector<std::string_view> names;
+  for (const SymbolTable::Symbol &symbol : impl_->symbols.functions())
+    names.emplace_back(symbol.name);
+  return names;
 }
 
 Code Binary::decode(const Function &function) const {

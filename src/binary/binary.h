@@ -46,6 +46,9 @@ public:
   /// says how to build one that will do.
   static Result<Binary> open(const std::filesystem::path &path, const OpenOptions &options = {});
 
+  /// The same for bytes that outlive the result. They may also be an object file.
+  static Result<Binary> borrow(std::string_view bytes, const std::string &name);
+
   Binary(Binary &&) noexcept;
   Binary &operator=(Binary &&) noexcept;
   ~Binary();
@@ -76,6 +79,9 @@ public:
   /// passes added to it, or nothing. It reads no debug information.
   std::string_view symbol_at(uint64_t address) const;
 
+  /// Of all functions, with or without debug information.
+  std::vector<std::string_view> symbols() const;
+
   /// Nothing is kept, so each call decodes again.
   Code decode(const Function &function) const;
   /// `code` is decode(function). The map is empty for a function without lines or probes. Only one
@@ -87,6 +93,7 @@ public:
 private:
   struct Impl;
   explicit Binary(std::unique_ptr<Impl> impl);
+  static Result<Binary> read(std::unique_ptr<Impl> impl, const OpenOptions &options);
 
   std::unique_ptr<Impl> impl_;
 };

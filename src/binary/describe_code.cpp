@@ -16,12 +16,18 @@ struct Inlining {
   uint64_t path_hash = 0;
 };
 
-bool is_call_or_tail_call(const Instruction &instruction, const Code &code) {
-  bool jumps_out = instruction.target != 0 && !code.instruction_at(instruction.target);
-  return instruction.is_call() || jumps_out;
-}
-
 } // namespace
+
+void add_call(const Binary &binary, const Code &code, const InstructionLocation &at,
+              NameTable &names, ProgramFunction &function) {
+  const Instruction &instruction = code.instructions[at.instruction];
+  bool is_tail_call = instruction.target != 0 && !code.instruction_at(instruction.target);
+  if (!at.takes_calls || !(instruction.is_call() || is_tail_call))
+    return;
+  std::string_view callee = instruction.target == 0 ? "" : binary.symbol_at(instruction.target);
+  function.calls.push_back(
+      {at.location, callee.empty() ? std::nullopt : std::optional(names.intern(callee))});
+}
 
 ProgramFunction describe_code(const Binary &binary, const Function &function, const Code &code,
                               const LocationMap &map, NameTable &names) {
@@ -60,11 +66,8 @@ ProgramFunction describe_code(const Binary &binary, const Function &function, co
     described.places.push_back(
         {inlining.call.value_or(each.location), kNoBlock, static_cast<uint32_t>(operation)});
 
-    if (inlining.call || !each.takes_calls || !is_call_or_tail_call(instruction, code))
-      continue;
-    std::string_view callee = instruction.target == 0 ? "" : binary.symbol_at(instruction.target);
-    described.calls.push_back(
-        {each.location, callee.empty() ? std::nullopt : std::optional(names.intern(callee))});
+    if (!inlining.call)
+      add_call(binary, code, each, names, described);
   }
 
   described.places.resize(sort_and_sum(

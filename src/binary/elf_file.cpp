@@ -55,6 +55,14 @@ std::string read_build_id(const ElfFile &file) {
 Result<std::unique_ptr<ElfFile>> ElfFile::open(const std::filesystem::path &path,
                                                const FileOptions &options) {
   SPROF_TRY(InputFile input, InputFile::open(path, options));
+  return read(std::move(input));
+}
+
+Result<std::unique_ptr<ElfFile>> ElfFile::borrow(std::string_view bytes, std::string name) {
+  return read(InputFile(bytes, std::move(name)));
+}
+
+Result<std::unique_ptr<ElfFile>> ElfFile::read(InputFile input) {
   std::unique_ptr<ElfFile> file(new ElfFile(std::move(input)));
   if (std::optional<std::string> objection = objection_to_format(file->bytes()))
     return file->error(ErrorCode::UnknownFormat, *objection);

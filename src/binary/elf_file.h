@@ -23,6 +23,9 @@ public:
   static Result<std::unique_ptr<ElfFile>> open(const std::filesystem::path &path,
                                                const FileOptions &options);
 
+  /// The same for bytes that outlive the result.
+  static Result<std::unique_ptr<ElfFile>> borrow(std::string_view bytes, std::string name);
+
   const std::string &path() const { return file_.name(); }
   std::string_view bytes() const { return file_.bytes(); }
   const Object &object() const { return *object_; }
@@ -56,6 +59,7 @@ private:
 
   explicit ElfFile(InputFile file) : file_(std::move(file)) {}
 
+  static Result<std::unique_ptr<ElfFile>> read(InputFile input);
   Result<void> read_headers();
   llvm::ArrayRef<Relocation> relocations_in(const Section *section) const;
 

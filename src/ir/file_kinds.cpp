@@ -20,6 +20,13 @@ constexpr std::array kTextOpenings = {";",       "source_filename =", "target ",
                                       "define ", "declare ",          "attributes #"};
 constexpr std::string_view kElfMagic = "\177ELF";
 
+// CMake leaves the programs with which it tried out the compiler.
+bool is_cmakes_own(const fs::path &file) {
+  return llvm::any_of(file, [](const fs::path &part) {
+    return part.native().starts_with("_CMakeLTOTest") || part.native().starts_with("CompilerIdC");
+  });
+}
+
 } // namespace
 
 FileKind kind_of_file(std::string_view contents) {
@@ -52,7 +59,7 @@ Result<std::vector<fs::path>> files_named_by(const fs::path &path) {
   // Libtool keeps its objects in folders named ".libs".
   SPROF_TRY(std::vector<fs::path> files, files_below(path, HiddenFiles::Include));
   std::erase_if(files, [&](const fs::path &file) {
-    return !llvm::is_contained(kExtensions, file.extension()) || fs::is_directory(file, unknown);
+    return !llvm::is_contained(kExtensions, file.extension()) || is_cmakes_own(file.lexically_relative(path)) || fs::is_directory(file, unknown);
   });
   return files;
 }

@@ -5,6 +5,7 @@
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
@@ -41,6 +42,15 @@ bool lacks_unique_names(const llvm::Module &module) {
   return llvm::any_of(module, is_static) && llvm::none_of(module, has_suffix_policy);
 }
 
+// Each release of clang may number probes in its own way.
+bool is_from_other_clang(const llvm::Module &module) {
+  auto is_other = [](const llvm::DICompileUnit *unit) {
+    llvm::StringRef version = unit->getProducer().split("clang version ").second;
+    return !version.empty() && !version.starts_with(std::to_string(LLVM_VERSION_MAJOR) + ".");
+  };
+  return llvm::any_of(module.debug_compile_units(), is_other);
+}
+
 // Whether inserting probes now gives the names and indexes that a build for probes would have.
 bool can_take_probes(const llvm::Module &module, const Traits &profile, const ModuleState &state) {
   if (profile.unique_suffixes && lacks_unique_names(module))
@@ -62,6 +72,8 @@ Result<void> check_mode(const llvm::Module &module, const Traits &profile,
   if (profile.probe_based && !state.has_probes && !can_take_probes(module, profile, state))
     return refuse("the profile is probe-based but the IR was not compiled for probes; compile it "
                   "with -fpseudo-probe-for-profiling");
+  if (profile.probe_based && !state.has_probes && is_from_other_clang(module))
+    return refuse("the IR has no probes yet, and only the release of clang that made it can number them; give its -flto objects, the linked program, or -p BUILD_DIR");
   if (state.has_inlined_code && llvm::any_of(module, lacks_linkage_name))
     return refuse("the IR does not name the C++ functions inlined in it; compile it with "
                   "-fdebug-info-for-profiling");

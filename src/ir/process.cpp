@@ -20,14 +20,24 @@
 namespace sprof::ir {
 namespace {
 
-// A file in $TMPDIR that has no name.
-Result<Descriptor> open_temporary_file() {
+// For mkostemp() and mkdtemp().
+std::string temporary_name() {
   llvm::SmallString<0> folder;
   llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, folder);
-  std::string name = (std::filesystem::path(folder.c_str()) / "sprof-XXXXXX").string();
+  std::error_code ignored;
+  return std::filesystem::absolute(folder.c_str(), ignored) / "sprof-XXXXXX";
+}
+
+Error cannot_create(const std::filesystem::path &name) {
+  return system_error("create a temporary file (TMPDIR chooses the folder)", name.parent_path());
+}
+
+// A file in $TMPDIR that has no name.
+Result<Descriptor> open_temporary_file() {
+  std::string name = temporary_name();
   Descriptor file(mkostemp(name.data(), O_CLOEXEC));
   if (!file.valid())
-    return system_error("create a temporary file (TMPDIR chooses the folder)", folder.c_str());
+    return cannot_create(name);
   unlink(name.c_str());
   return file;
 }
@@ -55,6 +65,13 @@ std::string first_error(llvm::StringRef messages, int status) {
 }
 
 } // namespace
+
+Result<std::filesystem::path> make_temporary_folder() {
+  std::string name = temporary_name();
+  if (!mkdtemp(name.data()))
+    return cannot_create(name);
+  return std::filesystem::path(name);
+}
 
 Result<CommandResult> run_command(std::vector<std::string> arguments,
                                   const std::filesystem::path &directory) {

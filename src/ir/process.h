@@ -19,6 +19,9 @@ struct CommandResult {
   std::optional<Error> failure = {};
 };
 
+/// An absolute path in $TMPDIR. The caller removes it.
+Result<std::filesystem::path> make_temporary_folder();
+
 /// Runs a program in `directory`, with no shell. An error is one that says nothing about the
 /// command: the system has no process, memory or temporary file to spare.
 Result<CommandResult> run_command(std::vector<std::string> arguments,

@@ -28,6 +28,8 @@ void ProgramLinker::add(DescribedInput input) {
     program_.elsewhere.push_back(program_.names.intern(name));
   if (input.failure)
     result_.failures.push_back(*std::move(input.failure));
+  if (!undescribed_)
+    undescribed_ = std::move(input.undescribed);
   defines_main_ |= input.defines_main;
   lacks_discriminators_ |= input.lacks_discriminators;
 }
@@ -68,7 +70,8 @@ void ProgramLinker::add_module(Program module) {
   program_.append(std::move(module));
   for (size_t next = kept; next < functions.size(); next++) {
     std::vector<size_t> &known = bodies_[functions[next].name];
-    if (std::ranges::any_of(known,
+    // The description of machine code is made from all its copies, equal or not.
+    if (functions[next].code != CodeKind::MachineCode && std::ranges::any_of(known,
                             [&](size_t at) { return same_body(functions[at], functions[next]); }))
       continue;
     if (known.size() < kBodiesComparedPerName)

@@ -19,6 +19,8 @@ struct DescribedInput {
   bool lacks_discriminators = false;
   /// Why the source did not compile.
   std::optional<Error> failure;
+  /// Why one of the objects without IR was not described.
+  std::optional<Error> undescribed;
 };
 
 class ProgramLinker {
@@ -29,6 +31,8 @@ public:
   void add(DescribedInput input);
   /// Call it once, after the last add(). It resolves aliases and decides the coverage.
   void finish();
+  /// The first DescribedInput::undescribed.
+  const std::optional<Error> &undescribed() const { return undescribed_; }
 
 private:
   void add_module(Program module);
@@ -38,6 +42,7 @@ private:
   Program &program_;
   /// For each name, the positions in `program_.functions` of its first few different bodies.
   std::unordered_map<NameId, std::vector<size_t>> bodies_;
+  std::optional<Error> undescribed_;
   bool defines_main_ = false;
   bool lacks_discriminators_ = false;
 };

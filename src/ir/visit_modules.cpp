@@ -7,6 +7,7 @@
 
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Object/Archive.h>
@@ -67,7 +68,21 @@ Result<void> visit_text(MemoryBufferRef file, const ModuleVisitor &visit) {
   return verify_and_visit(module, visit);
 }
 
+// LLVM reads the bitcode of all earlier releases, and gives puzzling errors for that of later ones.
+Result<void> refuse_later_release(MemoryBufferRef file) {
+  std::string producer = llvm::expectedToOptional(llvm::getBitcodeProducerString(file)).value_or("");
+  StringRef version = producer;
+  unsigned release = 0;
+  if (!version.consume_front("LLVM") || version.consumeInteger(/*Radix=*/0, release) || release <= LLVM_VERSION_MAJOR)
+    return {};
+  return Error{ErrorCode::Unsupported,
+               "this is bitcode of LLVM " + std::to_string(release) + ", and sprof reads that of " +
+                   std::to_string(LLVM_VERSION_MAJOR) + " and earlier; give the linked program, or -p BUILD_DIR",
+               file.getBufferIdentifier().str()};
+}
+
 Result<void> visit_bitcode(MemoryBufferRef file, const ModuleVisitor &visit) {
+  SPROF_CHECK(refuse_later_release(file));
   SPROF_TRY(auto modules, checked(file, llvm::getBitcodeModuleList(file)));
   // With a split LTO unit, the modules after the first hold vtables and no function of their own.
   if (modules.empty())
@@ -88,6 +103,9 @@ Result<void> visit_object(MemoryBufferRef file, const ModuleVisitor &visit) {
           llvm::expectedToOptional(llvm::object::IRObjectFile::findBitcodeInObject(*object)))
     return visit_bitcode({embedded->getBuffer(), file.getBufferIdentifier()}, visit);
 
+  SPROF_TRY(bool is_described, visit.machine_code(file));
+  if (is_described)
+    return {};
   for (const llvm::object::SymbolRef &symbol : object->symbols()) {
     SPROF_TRY(auto type, checked(file, symbol.getType()));
     SPROF_TRY(StringRef name, checked(file, symbol.getName()));
@@ -134,9 +152,8 @@ Result<void> visit_modules(MemoryBufferRef file, const ModuleVisitor &visit) {
   case FileKind::Object:
     return visit_object(file, visit);
   case FileKind::LinkedProgram:
-    return Error{ErrorCode::Unsupported,
-                 "a linked program holds no IR; give its -flto objects or its build folder",
-                 file.getBufferIdentifier().str()};
+    SPROF_CHECK(visit.machine_code(file));
+    return {};
   case FileKind::Other:
     break;
   }

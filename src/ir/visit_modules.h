@@ -15,7 +15,9 @@ namespace sprof::ir {
 struct ModuleVisitor {
   /// Gets a module that has passed the verifier, and may change it.
   llvm::function_ref<Result<void>(llvm::Module &)> module;
-  /// Gets each function that an object without IR defines.
+  /// Gets a linked program, or an object without IR. Returns whether it could describe that.
+  llvm::function_ref<Result<bool>(llvm::MemoryBufferRef)> machine_code;
+  /// Gets each function of an object that could not be described.
   llvm::function_ref<void(llvm::StringRef)> native_function;
 };
 

@@ -49,6 +49,15 @@ std::vector<Place> counted_places(const ProgramFunction &function, bool probes) 
   return places;
 }
 
+/// Machine code has no blocks to hash. Its operations are wanted although it is optimised, since
+/// they tell one build from another.
+uint64_t digest_of_places(const ProgramFunction &function) {
+  uint64_t sum = 0;
+  for (const Place &place : function.places)
+    sum += stable_combine(place.location.key(), place.operations);
+  return sum;
+}
+
 } // namespace
 
 CalleeHash hash_callee(Name callee) {
@@ -84,7 +93,8 @@ Description describe_function(const ProgramFunction &function, bool probes,
                                   static_cast<uint32_t>(description.sites.size()),
                                   static_cast<uint32_t>(description.successors.size())});
   }
-  description.digest = static_cast<uint16_t>(digest);
+  bool is_machine_code = function.code == CodeKind::MachineCode;
+  description.digest = static_cast<uint16_t>(is_machine_code ? digest_of_places(function) : digest);
   return description;
 }
 

@@ -39,14 +39,17 @@ std::vector<CalleeHash> hash_callees(const Program &program, unsigned threads) {
   return hashes;
 }
 
-/// The optimiser leaves other parts of a function in each copy, so they are described together.
+/// The optimiser leaves other parts of a function in each copy, so those of one kind of code
+/// are described together.
 ProgramFunction unite_optimised(std::span<const ProgramFunction *const> definitions) {
-  ProgramFunction united{.optimised = true, .code = definitions.front()->code};
+  ProgramFunction united{.optimised = true};
+  for (const ProgramFunction *function : definitions)
+    united.code = std::max(united.code, function->code);
   for (const ProgramFunction *function : definitions) {
+    if (function->code != united.code)
+      continue;
     united.places.insert(united.places.end(), function->places.begin(), function->places.end());
     united.calls.insert(united.calls.end(), function->calls.begin(), function->calls.end());
-    if (function->code != united.code)
-      united.code = CodeKind::Unknown;
   }
   return united;
 }

@@ -7,18 +7,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 namespace sprof::recording {
-namespace {
-
-/// describe_function() leaves the operations of optimised code out, since they differ between
-/// builds of one source. Here that is what they are wanted for.
-uint16_t digest_of(const ProgramFunction &function) {
-  uint64_t sum = 0;
-  for (const Place &place : function.places)
-    sum += stable_combine(place.location.key(), place.operations);
-  return static_cast<uint16_t>(sum);
-}
-
-} // namespace
 
 void CodeDescriptions::add(const binary::Function &function, const binary::Code &code,
                            const binary::LocationMap &map) {
@@ -42,7 +30,6 @@ std::vector<CodeDescription> CodeDescriptions::finish() && {
       if (call.callee && callees[index_of(*call.callee)] == kNoCall)
         callees[index_of(*call.callee)] = hash_callee(names_[*call.callee]);
     Description description = describe_function(function, binary_.has_probes(), callees);
-    description.digest = digest_of(function);
     std::string bytes = encode_description(description);
     uint64_t checksum = binary_.has_probes() ? function.checksum : line_checksum_of(bytes);
     if (checksum != 0)
