@@ -31,7 +31,8 @@ struct FileContents {
 };
 
 /// As describe_machine_code(), of sprof::gen. It may be called from any thread.
-using MachineCodeDescriber = std::function<Result<Program>(std::string_view bytes, const std::string &name)>;
+using MachineCodeDescriber =
+    std::function<Result<Program>(std::string_view bytes, const std::string &name)>;
 
 struct Inputs {
   /// IR as text or bitcode, `-flto` objects, archives of them, and folders to search for all these.

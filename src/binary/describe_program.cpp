@@ -29,7 +29,9 @@ public:
   Result<Program> run() && {
     program_.probe_based = binary_.has_probes();
     SPROF_TRY(std::vector<const binary::Function *> functions, binary_.all_functions());
-    std::ranges::sort(functions, {}, [](const binary::Function *function) { return std::pair(function->debug_entry, function->entry()); });
+    std::ranges::sort(functions, {}, [](const binary::Function *function) {
+      return std::pair(function->debug_entry, function->entry());
+    });
     for (const binary::Function *function : functions)
       SPROF_CHECK(add_function(*function));
     for (auto &[key, function] : inlined_) {

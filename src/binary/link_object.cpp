@@ -25,7 +25,8 @@ public:
 
   Result<std::string> run() && {
     for (Section &section : sections_)
-      section.sh_addr = (section.sh_flags & elf::SHF_ALLOC) != 0 ? kLoadAddress + section.sh_offset : 0;
+      section.sh_addr =
+          (section.sh_flags & elf::SHF_ALLOC) != 0 ? kLoadAddress + section.sh_offset : 0;
     SPROF_CHECK(place_symbols());
     for (Section &section : sections_) {
       if (section.sh_type != elf::SHT_RELA)
@@ -74,7 +75,8 @@ private:
     for (const Symbol &stored : symbols) {
       size_t number = addresses_.size();
       Symbol symbol = stored;
-      SPROF_TRY(uint32_t section, checked(headers_.getSectionIndex(stored, symbols, large_indexes)));
+      SPROF_TRY(uint32_t section,
+                checked(headers_.getSectionIndex(stored, symbols, large_indexes)));
       if (symbol.isUndefined() && number != 0) {
         symbol.st_value = declared_functions_.sh_addr + number * kDeclaredBytes;
         symbol.st_size = kDeclaredBytes;
@@ -102,9 +104,11 @@ private:
       uint32_t symbol = relocation.getSymbol(/*isMips64EL=*/false);
       if (symbol >= addresses_.size() || relocation.r_offset > size)
         return damaged("a relocation outside its section, or for a symbol that does not exist");
-      std::span<char> field(&image_[section.sh_offset + relocation.r_offset], size - relocation.r_offset);
+      std::span<char> field(&image_[section.sh_offset + relocation.r_offset],
+                            size - relocation.r_offset);
       uint64_t value = addresses_[symbol] + static_cast<uint64_t>(relocation.r_addend);
-      apply(relocation.getType(/*isMips64EL=*/false), value, value - section.sh_addr - relocation.r_offset, field);
+      apply(relocation.getType(/*isMips64EL=*/false), value,
+            value - section.sh_addr - relocation.r_offset, field);
     }
     return {};
   }
@@ -129,8 +133,9 @@ private:
       break;
     case elf::R_AARCH64_CALL26:
     case elf::R_AARCH64_JUMP26:
-      store(field.data(), (load<uint32_t>(field.data()) & ~kBranchDistanceMask) |
-                              (static_cast<uint32_t>(distance / kDeclaredBytes) & kBranchDistanceMask));
+      store(field.data(),
+            (load<uint32_t>(field.data()) & ~kBranchDistanceMask) |
+                (static_cast<uint32_t>(distance / kDeclaredBytes) & kBranchDistanceMask));
       break;
     default:
       break;

@@ -1,24 +1,21 @@
-// Turns each command of a build into one that prints the front end's IR and writes no file.
+// Turns each command of a build into one that describes its source. Only the build's own compiler
+// knows the names, discriminators and probes that it will look up, so no other stands in for it.
 //
 // The folder and the spelling of the source path stay as the build has them, because clang hashes
 // that spelling into the names of static functions.
 #include "ir/compile_commands.h"
 
-#include "support/io/text_input.h"
+#include "ir/compile_database.h"
+#include "ir/compiler_identity.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Config/llvm-config.h>
-#include <llvm/Support/Allocator.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/JSON.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
-#include <llvm/Support/StringSaver.h>
 
 #include <algorithm>
 #include <array>
-#include <optional>
+#include <map>
 
 namespace sprof::ir {
 namespace {
@@ -26,28 +23,10 @@ namespace {
 namespace fs = std::filesystem;
 using llvm::StringRef;
 using Arguments = llvm::ArrayRef<std::string>;
+using Family = CompilerIdentity::Family;
 
-/// An element of compile_commands.json. It has either `command` or `arguments`.
-struct DatabaseEntry {
-  std::string directory;
-  std::string file;
-  std::string command;
-  std::vector<std::string> arguments;
-};
-
-// NOLINTNEXTLINE(readability-identifier-naming): llvm::json looks for this name.
-bool fromJSON(const llvm::json::Value &value, DatabaseEntry &entry, llvm::json::Path path) {
-  llvm::json::ObjectMapper object(value, path);
-  return object && object.map("directory", entry.directory) && object.map("file", entry.file) &&
-         object.mapOptional("arguments", entry.arguments) &&
-         (!entry.arguments.empty() || object.map("command", entry.command));
-}
-
-// Programs that a build may put before the compiler.
-constexpr std::array kLaunchers = {"env",   "ccache", "sccache",   "distcc",
-                                   "icecc", "gomacc", "buildcache"};
-// Sources that clang makes no IR from.
-constexpr std::array kOtherSources = {".s", ".S", ".sx", ".asm", ".rc", ".f", ".f90", ".F", ".F90"};
+// Programs that a build may put before the compiler, and that would only be in the way.
+constexpr std::array kLaunchers = {"ccache", "sccache", "distcc", "icecc", "gomacc", "buildcache"};
 
 // The flags to drop: whatever writes a file, stops before IR, or reads a profile that may not be
 // written yet.
@@ -60,7 +39,10 @@ constexpr std::array kDroppedWithValue = {"-o",
                                           "-dependency-file",
                                           "--serialize-diagnostics",
                                           "-serialize-diagnostics",
-                                          "-gen-cdb-fragment-path"};
+                                          "-gen-cdb-fragment-path",
+                                          "-aux-info",
+                                          "-dumpdir",
+                                          "-dumpbase"};
 constexpr std::array kDropped = {"-S",
                                  "-E",
                                  "-fsyntax-only",
@@ -68,6 +50,10 @@ constexpr std::array kDropped = {"-S",
                                  "-ftest-coverage",
                                  "-fstack-usage",
                                  "-gsplit-dwarf",
+                                 "-g0",
+                                 "--write-dependencies",
+                                 "--write-user-dependencies",
+                                 "-fmodules-ts",
                                  "-ffat-lto-objects"};
 constexpr std::array kDroppedPrefixes = {"-M",
                                          "-Wp,-M",
@@ -88,7 +74,33 @@ constexpr std::array kDroppedPrefixes = {"-M",
                                          "-fprofile-remapping-file",
                                          "-fmemory-profile-use",
                                          "-fpass-plugin",
-                                         "-fdepfile-entry"};
+                                         "-fdepfile-entry",
+                                         "-fmodule-mapper=",
+                                         "-fdeps-",
+                                         "-fdump-",
+                                         "-fopt-info",
+                                         "-fcallgraph-info"};
+
+// The same for clang-cl, without the `/` or `-` that may start each.
+constexpr std::array kDroppedMsvcPrefixes = {"Fo",
+                                             "Fd",
+                                             "Fp",
+                                             "Fa",
+                                             "FA",
+                                             "Fi",
+                                             "Yc",
+                                             "Yu",
+                                             "showIncludes",
+                                             "sourceDependencies",
+                                             "clang:-M",
+                                             "clang:-o",
+                                             "clang:-fprofile-sample-use"};
+
+bool is_dropped_msvc_flag(StringRef flag) {
+  return (flag.consume_front("/") || flag.consume_front("-")) &&
+         llvm::any_of(kDroppedMsvcPrefixes,
+                      [&](StringRef prefix) { return flag.starts_with(prefix); });
+}
 
 bool is_dropped(StringRef flag) {
   bool joined_output = flag.starts_with("-o") && !flag.starts_with("-obj");
@@ -96,126 +108,196 @@ bool is_dropped(StringRef flag) {
          llvm::any_of(kDroppedPrefixes, [&](StringRef prefix) { return flag.starts_with(prefix); });
 }
 
-Result<std::vector<std::string>> arguments_of(const DatabaseEntry &entry,
-                                              const fs::path &directory) {
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  llvm::SmallVector<const char *> words;
-  for (const std::string &argument : entry.arguments)
-    words.push_back(argument.c_str());
-  if (words.empty())
-    llvm::cl::TokenizeGNUCommandLine(entry.command, saver, words);
+/// Takes the words that start the compiler, such as `env -u X cc` or `zig cc`, from the front of
+/// `words`.
+std::vector<std::string> take_compiler(Arguments &words, const DatabaseCommand &command) {
+  auto sets_variable = [](StringRef word) {
+    return word.contains('=') && !word.split('=').first.contains('/');
+  };
+  std::vector<std::string> compiler;
+  auto take = [&] { compiler.push_back(words.consume_front()); };
+  if (llvm::sys::path::filename(words[0]) == "env")
+    take();
+  else if (sets_variable(words[0]))
+    compiler.emplace_back("env");
+  while (words.size() > 1 && (sets_variable(words[0]) || words[0].starts_with('-')))
+    for (int count = words[0] == "-u" || words[0] == "-C" ? 2 : 1; count > 0; count--)
+      take();
+  while (words.size() > 1 && llvm::is_contained(kLaunchers, llvm::sys::path::filename(words[0])))
+    words = words.drop_front();
 
-  // A response file that the build has yet to write stays as it is, and the compiler reports it.
-  llvm::cl::ExpansionContext expansion(allocator, llvm::cl::TokenizeGNUCommandLine);
-  if (llvm::Error error = expansion.setCurrentDir(directory.native()).expandResponseFiles(words))
-    return Error{ErrorCode::Malformed, llvm::toString(std::move(error)), entry.file};
-  return std::vector<std::string>(words.begin(), words.end());
+  auto is_compilers_input = [&](const std::string &word) {
+    std::error_code ignored;
+    bool is_msvc_flag = word.starts_with('/') && !fs::is_regular_file(word, ignored);
+    return word.starts_with('-') || word.starts_with('@') || is_msvc_flag ||
+           fs::path(word).extension() == fs::path(command.source).extension();
+  };
+  for (bool is_first = true; !words.empty() && (is_first || !is_compilers_input(words[0]));
+       is_first = false)
+    take();
+  for (const std::string &word : words)
+    if (word.starts_with("--driver-mode="))
+      compiler.push_back(word);
+  return compiler;
 }
 
-bool is_launcher(StringRef word) {
-  bool sets_variable = word.contains('=') && !word.split('=').first.contains('/');
-  return sets_variable || llvm::is_contained(kLaunchers, llvm::sys::path::filename(word));
+CompilerOutput output_of(const CompilerIdentity &compiler, bool probes) {
+  if (compiler.family == Family::Gcc || compiler.release > LLVM_VERSION_MAJOR)
+    return CompilerOutput::Object;
+  return probes && compiler.release != LLVM_VERSION_MAJOR ? CompilerOutput::OptimisedIr
+                                                          : CompilerOutput::FrontEndIr;
 }
 
-// GCC cannot print LLVM IR, so clang stands in for it, as it does in clang-tidy.
-std::string ir_compiler(const std::string &compiler) {
-  llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(compiler);
-  std::error_code ignored;
-  std::string real = fs::canonical(found ? *found : compiler, ignored).filename();
-  if (!StringRef(real).contains("gcc") && !StringRef(real).contains("g++"))
-    return compiler;
-  return (StringRef(real).contains("++") ? "clang++-" : "clang-") +
-         std::to_string(LLVM_VERSION_MAJOR);
-}
-
-// A precompiled header may not be built yet, and would not fit our flags, so its source is read
-// instead. CMake names that source itself, next to the precompiled form.
-void include_source_of(const fs::path &precompiled, Arguments all, IrCommand &command) {
-  fs::path source = fs::path(precompiled).replace_extension();
-  std::error_code ignored;
-  if (llvm::is_contained(all, source.native()))
-    return;
-  if (fs::exists(command.directory / source, ignored))
-    llvm::append_values(command.arguments, "-include", source.native());
-  else
-    llvm::append_values(command.arguments, "-include-pch", precompiled.native());
-}
-
-void copy_flags(Arguments all, IrCommand &command) {
-  for (Arguments rest = all; !rest.empty();) {
-    // `-Xclang FLAG -Xclang VALUE` is treated as `FLAG VALUE` is.
-    size_t step = rest[0] == "-Xclang" && rest.size() > 1 ? 2 : 1;
-    StringRef flag = rest[step - 1];
-    bool has_value = rest.size() >= 2 * step;
-    if (has_value && flag == "-include-pch") {
-      include_source_of(rest[2 * step - 1], all, command);
-      step *= 2;
-    } else if (has_value && (flag == "-mllvm" || llvm::is_contained(kDroppedWithValue, flag))) {
-      step *= 2;
-    } else if (flag != "--" && !is_dropped(flag)) {
-      llvm::append_range(command.arguments, rest.take_front(step));
-    }
-    if (flag.ends_with("pseudo-probe-for-profiling"))
-      command.build_has_probes = !flag.starts_with("-fno-");
-    rest = rest.drop_front(step);
+std::vector<std::string> added_flags(Family family, CompilerOutput output, bool probes) {
+  std::vector<std::string> flags = {"-w"};
+  if (output == CompilerOutput::Object)
+    llvm::append_values(flags, "-fno-lto", "-gz=none", "-gno-split-dwarf");
+  if (family == Family::Gcc) {
+    llvm::append_values(flags, "-g1", "-fdiagnostics-color=never");
+    return flags;
   }
+  llvm::append_values(flags, "-gline-tables-only",
+                      probes ? "-fpseudo-probe-for-profiling" : "-fdebug-info-for-profiling",
+                      "-fno-crash-diagnostics", "-fno-color-diagnostics");
+  if (output == CompilerOutput::OptimisedIr)
+    flags.emplace_back("-flto=thin");
+  if (family == Family::ClangCl)
+    for (std::string &flag : flags)
+      flag.insert(0, "/clang:");
+  if (output == CompilerOutput::FrontEndIr)
+    llvm::append_values(flags, "-Xclang", "-emit-llvm-bc", "-Xclang", "-disable-llvm-passes");
+  return flags;
 }
 
-bool builds_header(StringRef word) {
-  return word == "-emit-pch" || word.ends_with("c-header") || word.ends_with("c++-header");
-}
+class CommandChanger {
+public:
+  CommandChanger(const CompileDatabase &database, bool probes)
+      : database_(database), probes_(probes) {}
 
-/// Empty if `entry` makes no IR.
-Result<std::optional<IrCommand>> ir_command(const DatabaseEntry &entry, const fs::path &database,
-                                            bool probes) {
-  IrCommand command{entry.file, database.parent_path() / entry.directory, {}};
-  SPROF_TRY(std::vector<std::string> all, arguments_of(entry, command.directory));
-  Arguments words = Arguments(all).drop_while(is_launcher);
-  if (words.empty())
-    return Error{ErrorCode::Malformed, "the command for " + entry.file + " is empty", database};
-  if (llvm::is_contained(kOtherSources, llvm::sys::path::extension(entry.file)) ||
-      llvm::any_of(words, builds_header))
-    return std::nullopt;
+  Result<CompileCommand> change(const DatabaseCommand &original) {
+    Arguments words = original.arguments;
+    CompileCommand command{original.source, original.directory, take_compiler(words, original)};
+    SPROF_TRY(CompilerIdentity compiler, identify(command));
+    command.failure = compiler.failure;
+    if (probes_ && compiler.family == Family::Gcc)
+      command.failure =
+          Error{ErrorCode::Incompatible, "the profile is probe-based, and GCC has no probes"};
+    command.output = output_of(compiler, probes_);
+    command.has_msvc_flags = compiler.family == Family::ClangCl;
 
-  command.arguments = {ir_compiler(words.front())};
-  copy_flags(words.drop_front(), command);
-  llvm::append_values(command.arguments, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
-                      "-gline-tables-only",
-                      probes ? "-fpseudo-probe-for-profiling" : "-fdebug-info-for-profiling", "-w",
-                      "-fno-crash-diagnostics", "-fno-color-diagnostics", "-o", "-");
-  return command;
-}
+    // After `--` there are only sources.
+    Arguments flags = words.take_until([](const std::string &word) { return word == "--"; });
+    copy_flags(flags, command);
+    llvm::append_range(command.arguments, added_flags(compiler.family, command.output, probes_));
+    llvm::append_range(command.arguments, words.drop_front(flags.size()));
+    return command;
+  }
+
+private:
+  Result<CompilerIdentity> identify(const CompileCommand &command) {
+    auto is_relative_path = [](const std::string &word) {
+      return word.find('/') != std::string::npos && !word.starts_with('/');
+    };
+    std::pair key(command.arguments, llvm::any_of(command.arguments, is_relative_path)
+                                         ? command.directory
+                                         : fs::path());
+    if (auto known = compilers_.find(key); known != compilers_.end())
+      return known->second;
+    SPROF_TRY(CompilerIdentity compiler, identify_compiler(command.arguments, command.directory));
+    // A failure may be that of this command's folder.
+    if (!compiler.failure)
+      compilers_.emplace(std::move(key), compiler);
+    return compiler;
+  }
+
+  /// Meson names a precompiled header by its file name alone, and finds it in the build folder.
+  std::optional<fs::path> find_precompiled(const fs::path &header) const {
+    auto found = llvm::find_if(database_.precompiled_headers, [&](const fs::path &source) {
+      return source.filename() == header.filename();
+    });
+    return found == database_.precompiled_headers.end() ? std::nullopt : std::optional(*found);
+  }
+
+  // A precompiled header may not be built yet, and would not fit our flags, so its source is read
+  // instead. CMake names that source itself, next to the precompiled form.
+  void include_source_of(const fs::path &precompiled, Arguments all,
+                         CompileCommand &command) const {
+    fs::path source = fs::path(precompiled).replace_extension();
+    std::error_code ignored;
+    if (llvm::is_contained(all, source.native()))
+      return;
+    if (fs::exists(command.directory / source, ignored) || find_precompiled(source))
+      include(source, command);
+    else
+      llvm::append_values(command.arguments, "-include-pch", precompiled.native());
+  }
+
+  void include(const fs::path &header, CompileCommand &command) const {
+    std::error_code ignored;
+    bool exists = fs::exists(command.directory / header, ignored);
+    llvm::append_values(command.arguments, "-include",
+                        (exists ? header : find_precompiled(header).value_or(header)).native());
+  }
+
+  void copy_flags(Arguments all, CompileCommand &command) const {
+    for (Arguments rest = all; !rest.empty();) {
+      // `-Xclang FLAG -Xclang VALUE` is treated as `FLAG VALUE` is.
+      size_t step = rest[0] == "-Xclang" && rest.size() > 1 ? 2 : 1;
+      StringRef flag = rest[step - 1];
+      bool has_value = rest.size() >= 2 * step;
+      // In clang-cl, -MD and -MT choose the run-time library.
+      bool is_msvc_flag =
+          command.has_msvc_flags && step == 1 && (flag.starts_with("/") || flag.starts_with("-M"));
+      if (command.has_msvc_flags && is_dropped_msvc_flag(flag) && flag != command.source) {
+        // It is left out.
+      } else if (has_value && flag == "-include-pch") {
+        include_source_of(rest[2 * step - 1], all, command);
+        step *= 2;
+      } else if (has_value && step == 1 && flag == "-include") {
+        include(rest[step++], command);
+      } else if (has_value && !is_msvc_flag &&
+                 (flag == "-mllvm" || llvm::is_contained(kDroppedWithValue, flag))) {
+        step *= 2;
+      } else if (is_msvc_flag || !is_dropped(flag)) {
+        llvm::append_range(command.arguments, rest.take_front(step));
+      }
+      if (flag.ends_with("pseudo-probe-for-profiling"))
+        command.build_has_probes = !flag.contains("-fno-");
+      rest = rest.drop_front(step);
+    }
+  }
+
+  const CompileDatabase &database_;
+  bool probes_;
+  /// By the start of the command, and by its folder if that matters.
+  std::map<std::pair<std::vector<std::string>, fs::path>, CompilerIdentity> compilers_;
+};
 
 } // namespace
 
-Result<std::vector<IrCommand>> read_compile_commands(const fs::path &database, bool probes) {
-  std::error_code ignored;
-  fs::path file = fs::absolute(database, ignored);
-  if (fs::is_directory(file, ignored))
-    file /= "compile_commands.json";
-  auto buffer = llvm::MemoryBuffer::getFileAsStream(file.native());
-  if (!buffer)
-    return Error{ErrorCode::Io,
-                 buffer.getError().message() +
-                     "; CMake writes this file with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
-                 file};
-  StringRef text = without_byte_order_mark((*buffer)->getBuffer());
-  auto entries = llvm::json::parse<std::vector<DatabaseEntry>>(text, "commands");
-  if (!entries)
-    return Error{ErrorCode::Malformed,
-                 "expected a compilation database in UTF-8 JSON: " +
-                     llvm::toString(entries.takeError()),
-                 file};
+std::vector<std::string> CompileCommand::writing_to(const fs::path &file) const {
+  std::vector<std::string> words = arguments;
+  auto sources = llvm::find(words, "--");
+  if (has_msvc_flags)
+    words.insert(sources, {"/c", "/Fo" + file.native()});
+  else
+    words.insert(sources, {"-c", "-o", file.native()});
+  return words;
+}
 
-  std::vector<IrCommand> commands;
-  for (const DatabaseEntry &entry : *entries) {
-    SPROF_TRY(std::optional<IrCommand> command, ir_command(entry, file, probes));
-    if (command)
-      commands.push_back(std::move(*command));
+Result<std::vector<CompileCommand>> read_compile_commands(const fs::path &database,
+                                                          const std::string &configuration,
+                                                          bool probes,
+                                                          std::vector<std::string> &warnings) {
+  SPROF_TRY(CompileDatabase read, read_compile_database(database, configuration, warnings));
+  CommandChanger changer(read, probes);
+  std::vector<CompileCommand> commands;
+  for (const DatabaseCommand &original : read.commands) {
+    SPROF_TRY(CompileCommand command, changer.change(original));
+    commands.push_back(std::move(command));
   }
-  std::ranges::sort(commands);
-  commands.erase(llvm::unique(commands), commands.end());
+  std::ranges::sort(commands, {}, &CompileCommand::key);
+  commands.erase(std::ranges::unique(commands, {}, &CompileCommand::key).begin(), commands.end());
   return commands;
 }
 

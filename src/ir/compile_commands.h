@@ -3,25 +3,44 @@
 #include "sprof/result.h"
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace sprof::ir {
 
-/// A command of the build, changed so that it prints front-end IR and writes no file.
-struct IrCommand {
-  std::string source;
-  std::filesystem::path directory;
-  std::vector<std::string> arguments;
-  /// Whether the build itself passes -fpseudo-probe-for-profiling.
-  bool build_has_probes = false;
-
-  friend auto operator<=>(const IrCommand &, const IrCommand &) = default;
+enum class CompilerOutput : uint8_t {
+  /// It has the most to say, but sprof must run the first passes itself.
+  FrontEndIr,
+  /// As for ThinLTO. It has the compiler's own probes.
+  OptimisedIr,
+  /// For a compiler whose IR cannot be read.
+  Object,
 };
 
-/// The commands of `database`, which is a compile_commands.json or its folder, sorted and without
-/// repeats. Those that compile no C-family source are left out.
-Result<std::vector<IrCommand>> read_compile_commands(const std::filesystem::path &database,
-                                                     bool probes);
+/// A command of the build, changed so that it describes its source and writes only one file.
+struct CompileCommand {
+  std::string source;
+  std::filesystem::path directory;
+  /// Without the output.
+  std::vector<std::string> arguments;
+  CompilerOutput output = CompilerOutput::FrontEndIr;
+  /// The compiler takes flags as MSVC does.
+  bool has_msvc_flags = false;
+  /// Whether the build itself passes -fpseudo-probe-for-profiling.
+  bool build_has_probes = false;
+  /// Why it cannot be run.
+  std::optional<Error> failure = {};
+
+  std::vector<std::string> writing_to(const std::filesystem::path &file) const;
+  auto key() const { return std::tie(source, directory, arguments); }
+};
+
+/// The commands of read_compile_database(), sorted and without repeats.
+Result<std::vector<CompileCommand>> read_compile_commands(const std::filesystem::path &database,
+                                                          const std::string &configuration,
+                                                          bool probes,
+                                                          std::vector<std::string> &warnings);
 
 } // namespace sprof::ir

@@ -45,30 +45,40 @@ DescribedInput failed(const CompileCommand &command, Error why) {
 Result<Program> InputDescriber::describe_machine_code(llvm::MemoryBufferRef file) const {
   std::string name = file.getBufferIdentifier().str();
   if (!machine_code_)
-    return Error{ErrorCode::Unsupported, "this holds no IR, and machine code takes sprof::gen; give -flto objects", name};
+    return Error{ErrorCode::Unsupported,
+                 "this holds no IR, and machine code takes sprof::gen; give -flto objects", name};
   SPROF_TRY(Program program, machine_code_(file.getBuffer(), name));
   if (program.probe_based && !profile_.probe_based)
-    return Error{ErrorCode::Incompatible, "the code has probes but the profile is line-based; compile it with -fdebug-info-for-profiling in place of -fpseudo-probe-for-profiling", name};
+    return Error{ErrorCode::Incompatible,
+                 "the code has probes but the profile is line-based; compile it with "
+                 "-fdebug-info-for-profiling in place of -fpseudo-probe-for-profiling",
+                 name};
   if (profile_.probe_based && !program.probe_based)
-    return Error{ErrorCode::Incompatible, "the profile is probe-based but the code has no probes; compile it with -fpseudo-probe-for-profiling", name};
+    return Error{ErrorCode::Incompatible,
+                 "the profile is probe-based but the code has no probes; compile it with "
+                 "-fpseudo-probe-for-profiling",
+                 name};
   return program;
 }
 
 // Programs link objects that were not built for profiling, such as those from assembly.
-Result<bool> InputDescriber::add_machine_code(llvm::MemoryBufferRef file, DescribedInput &input) const {
+Result<bool> InputDescriber::add_machine_code(llvm::MemoryBufferRef file,
+                                              DescribedInput &input) const {
   Result<Program> program = describe_machine_code(file);
   if (program) {
     input.defines_main |= program->coverage == Coverage::Whole;
     input.modules.push_back(*std::move(program));
     return true;
   }
-  if (kind_of_file(file.getBuffer()) != FileKind::Object || program.error().code == ErrorCode::Malformed)
+  if (kind_of_file(file.getBuffer()) != FileKind::Object ||
+      program.error().code == ErrorCode::Malformed)
     return program.error();
   input.undescribed = program.error();
   return false;
 }
 
-Result<DescribedInput> InputDescriber::contents(llvm::MemoryBufferRef file, bool from_front_end) const {
+Result<DescribedInput> InputDescriber::contents(llvm::MemoryBufferRef file,
+                                                bool from_front_end) const {
   DescribedInput input;
   // This stays only if LLVM crashes before it can be replaced.
   Result<void> status =
@@ -107,7 +117,8 @@ Result<DescribedInput> InputDescriber::command(const CompileCommand &command) co
   Result<InputFile> code = InputFile::open(output, {.copy = true});
   if (!code)
     return failed(command, {ErrorCode::Malformed, "the command wrote no output"});
-  SPROF_TRY(DescribedInput input, contents({code->bytes(), command.source}, command.output == CompilerOutput::FrontEndIr));
+  SPROF_TRY(DescribedInput input, contents({code->bytes(), command.source},
+                                           command.output == CompilerOutput::FrontEndIr));
   // A source with only data has no line tables either.
   if (input.undescribed && !input.native_functions.empty())
     return failed(command, *input.undescribed);

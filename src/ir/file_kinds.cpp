@@ -59,7 +59,8 @@ Result<std::vector<fs::path>> files_named_by(const fs::path &path) {
   // Libtool keeps its objects in folders named ".libs".
   SPROF_TRY(std::vector<fs::path> files, files_below(path, HiddenFiles::Include));
   std::erase_if(files, [&](const fs::path &file) {
-    return !llvm::is_contained(kExtensions, file.extension()) || is_cmakes_own(file.lexically_relative(path)) || fs::is_directory(file, unknown);
+    return !llvm::is_contained(kExtensions, file.extension()) ||
+           is_cmakes_own(file.lexically_relative(path)) || fs::is_directory(file, unknown);
   });
   return files;
 }

@@ -73,7 +73,8 @@ Result<void> check_mode(const llvm::Module &module, const Traits &profile,
     return refuse("the profile is probe-based but the IR was not compiled for probes; compile it "
                   "with -fpseudo-probe-for-profiling");
   if (profile.probe_based && !state.has_probes && is_from_other_clang(module))
-    return refuse("the IR has no probes yet, and only the release of clang that made it can number them; give its -flto objects, the linked program, or -p BUILD_DIR");
+    return refuse("the IR has no probes yet, and only the release of clang that made it can number "
+                  "them; give its -flto objects, the linked program, or -p BUILD_DIR");
   if (state.has_inlined_code && llvm::any_of(module, lacks_linkage_name))
     return refuse("the IR does not name the C++ functions inlined in it; compile it with "
                   "-fdebug-info-for-profiling");

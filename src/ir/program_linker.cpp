@@ -71,8 +71,9 @@ void ProgramLinker::add_module(Program module) {
   for (size_t next = kept; next < functions.size(); next++) {
     std::vector<size_t> &known = bodies_[functions[next].name];
     // The description of machine code is made from all its copies, equal or not.
-    if (functions[next].code != CodeKind::MachineCode && std::ranges::any_of(known,
-                            [&](size_t at) { return same_body(functions[at], functions[next]); }))
+    if (functions[next].code != CodeKind::MachineCode && std::ranges::any_of(known, [&](size_t at) {
+          return same_body(functions[at], functions[next]);
+        }))
       continue;
     if (known.size() < kBodiesComparedPerName)
       known.push_back(kept);

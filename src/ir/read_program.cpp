@@ -17,8 +17,11 @@ namespace fs = std::filesystem;
 
 using ReadTask = std::function<Result<DescribedInput>()>;
 
-Result<std::vector<CompileCommand>> commands_of(const fs::path &build, const Inputs &inputs, const Traits &profile, std::vector<std::string> &warnings) {
-  SPROF_TRY(std::vector<CompileCommand> commands, read_compile_commands(build, inputs.configuration, profile.probe_based, warnings));
+Result<std::vector<CompileCommand>> commands_of(const fs::path &build, const Inputs &inputs,
+                                                const Traits &profile,
+                                                std::vector<std::string> &warnings) {
+  SPROF_TRY(std::vector<CompileCommand> commands,
+            read_compile_commands(build, inputs.configuration, profile.probe_based, warnings));
   bool build_has_probes = std::ranges::any_of(commands, &CompileCommand::build_has_probes);
   if (build_has_probes && !profile.probe_based)
     return Error{ErrorCode::Incompatible,
@@ -31,7 +34,8 @@ Result<std::vector<CompileCommand>> commands_of(const fs::path &build, const Inp
   return commands;
 }
 
-Result<std::vector<ReadTask>> list_tasks(const Inputs &inputs, const Traits &profile, const InputDescriber &describe,
+Result<std::vector<ReadTask>> list_tasks(const Inputs &inputs, const Traits &profile,
+                                         const InputDescriber &describe,
                                          std::vector<std::string> &warnings) {
   std::vector<ReadTask> tasks;
   for (const fs::path &path : inputs.paths) {
@@ -44,7 +48,8 @@ Result<std::vector<ReadTask>> list_tasks(const Inputs &inputs, const Traits &pro
   for (const fs::path &build : inputs.builds) {
     SPROF_TRY(std::vector<CompileCommand> commands, commands_of(build, inputs, profile, warnings));
     for (CompileCommand &command : commands)
-      tasks.emplace_back([&describe, command = std::move(command)] { return describe.command(command); });
+      tasks.emplace_back(
+          [&describe, command = std::move(command)] { return describe.command(command); });
   }
   return tasks;
 }
@@ -103,8 +108,11 @@ Result<ReadProgram> read_program(const Inputs &inputs, const Traits &profile, un
   if (result.modules == 0 && !result.failures.empty())
     return Error{ErrorCode::Malformed, "no source of the build compiles; the first failure is " +
                                            result.failures.front().message()};
-  if (const std::optional<Error> &why = linker.undescribed(); why && result.modules == 0 && inputs.describe_machine_code)
-    return Error{ErrorCode::InvalidArgument, "found no LLVM IR in the inputs, and no object that can be described: " + why->message()};
+  if (const std::optional<Error> &why = linker.undescribed();
+      why && result.modules == 0 && inputs.describe_machine_code)
+    return Error{ErrorCode::InvalidArgument,
+                 "found no LLVM IR in the inputs, and no object that can be described: " +
+                     why->message()};
   if (result.modules == 0)
     return Error{ErrorCode::InvalidArgument,
                  "found no LLVM IR in the inputs; objects and archives hold it only if compiled "

@@ -70,14 +70,17 @@ Result<void> visit_text(MemoryBufferRef file, const ModuleVisitor &visit) {
 
 // LLVM reads the bitcode of all earlier releases, and gives puzzling errors for that of later ones.
 Result<void> refuse_later_release(MemoryBufferRef file) {
-  std::string producer = llvm::expectedToOptional(llvm::getBitcodeProducerString(file)).value_or("");
+  std::string producer =
+      llvm::expectedToOptional(llvm::getBitcodeProducerString(file)).value_or("");
   StringRef version = producer;
   unsigned release = 0;
-  if (!version.consume_front("LLVM") || version.consumeInteger(/*Radix=*/0, release) || release <= LLVM_VERSION_MAJOR)
+  if (!version.consume_front("LLVM") || version.consumeInteger(/*Radix=*/0, release) ||
+      release <= LLVM_VERSION_MAJOR)
     return {};
   return Error{ErrorCode::Unsupported,
                "this is bitcode of LLVM " + std::to_string(release) + ", and sprof reads that of " +
-                   std::to_string(LLVM_VERSION_MAJOR) + " and earlier; give the linked program, or -p BUILD_DIR",
+                   std::to_string(LLVM_VERSION_MAJOR) +
+                   " and earlier; give the linked program, or -p BUILD_DIR",
                file.getBufferIdentifier().str()};
 }
 

@@ -17,7 +17,10 @@ Result<void> check_usage(const MatchFlags &flags) {
   if (flags.paths.empty())
     return usage_error("give a profile, then the new program");
   if (flags.paths.size() == 1 && flags.builds.empty())
-    return usage_error("give the new program: IR, -flto objects, -p BUILD_DIR or a newer profile");
+    return usage_error(
+        "give the new program: a linked program, IR, objects, -p BUILD_DIR or a newer profile");
+  if (given(flags.configuration) && flags.builds.empty())
+    return usage_error("--config goes with -p");
   if (!flags.slice && (flags.no_repair || flags.no_load_candidates))
     return usage_error("--no-repair and --no-load-candidates go with --slice");
   if (flags.slice && flags.output.write_options().format != Format::ExtBinary)

@@ -13,6 +13,7 @@ struct MatchFlags {
   cl::list<std::string> paths{cl::Positional};
   cl::list<std::string> more_old{"old"};
   cl::list<std::string> builds{"p"};
+  cl::opt<std::string> configuration{"config"};
   cl::list<std::string> old_code{"from"};
   cl::opt<Coverage> coverage{"coverage", cl::values(clEnumValN(Coverage::Whole, "whole", ""),
                                                     clEnumValN(Coverage::Part, "part", ""))};

@@ -22,7 +22,7 @@ constexpr std::string_view kHelp =
   sprof-match fresh.prof -p build -o kept.prof    Describe its code in it, for later repairs
   sprof-match v1.prof v2.prof -p build -o new.prof
                                                   Repair each, then add them up
-  sprof-match old.prof libapp.a main.o -o new.prof --renames renames.txt
+  sprof-match old.prof ./app -o new.prof --renames renames.txt
   sprof-match old.prof -p build --max-stale 20    Only report, and fail if it is too stale
   sprof-match old.prof newer.prof -o fitted.prof  Make it fit a newer profile, to merge the two
   sprof-match --slice all.prof a.bc -o a.prof     Write just what one module needs
@@ -33,8 +33,9 @@ PROFILE is a profile or a folder of them.
   --old PROFILE             One more; needed if NEW is profiles too
   --from OLD_CODE           The code that it was recorded from, which makes the repair more exact
 
-NEW is .ll and .bc files, -flto objects, archives and folders of these; or newer profiles.
-  -p BUILD_DIR              Get IR by running compile_commands.json; the build is not touched
+NEW is linked programs, IR, objects, archives and folders of objects; or newer profiles.
+  -p BUILD_DIR              Run the commands of compile_commands.json; the build is not touched
+  --config NAME             Its configuration, if it has several (default: an optimised one)
   --coverage whole|part     Whether NEW is all of the program (default: if it defines main)
 
 Renames:
@@ -121,7 +122,7 @@ private:
                               return old.reader.function_count() != 0;
                             })->reader;
     SPROF_TRY(program_, read_new_program(paths, {flags_.builds.begin(), flags_.builds.end()},
-                                         typical.traits(), compared_));
+                                         flags_.configuration, typical.traits(), compared_));
     program_.coverage =
         given(flags_.coverage).value_or(flags_.slice ? Coverage::Part : program_.coverage);
     compared_.coverage = program_.coverage;

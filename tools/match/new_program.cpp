@@ -4,6 +4,7 @@
 #include "common/table.h"
 #include "ir/file_kinds.h"
 #include "sprof/ir.h"
+#include "sprof/machine_code.h"
 #include "sprof/reader.h"
 #include "support/io/input_file.h"
 #include "support/io/packing.h"
@@ -41,7 +42,7 @@ Result<ir::ReadProgram> read_ir(ir::Inputs inputs, const Traits &profile) {
   std::optional<Progress> progress;
   inputs.on_progress = [&](size_t total) {
     if (!progress)
-      progress.emplace("reading IR", total);
+      progress.emplace("reading code", total);
     progress->advance();
   };
   // Turns a crash of LLVM's reader on damaged bitcode into an error.
@@ -67,9 +68,12 @@ Result<Program> describe_ir(const ir::Inputs &inputs, const Traits &profile,
 } // namespace
 
 Result<Program> read_new_program(const std::vector<std::string> &paths,
-                                 const std::vector<std::string> &builds, const Traits &profile,
+                                 const std::vector<std::string> &builds,
+                                 const std::string &configuration, const Traits &profile,
                                  MatchInputs &compared) {
-  ir::Inputs inputs{.builds = {builds.begin(), builds.end()}};
+  ir::Inputs inputs{.builds = {builds.begin(), builds.end()},
+                    .describe_machine_code = describe_machine_code,
+                    .configuration = configuration};
   std::vector<ir::FileContents> profiles;
   std::deque<InputFile> kept;
   // A file is read here to see whether it is a profile. The bytes of a pipe are kept, as they
@@ -93,8 +97,9 @@ Result<Program> read_new_program(const std::vector<std::string> &paths,
     return describe_ir(inputs, profile, compared);
   if (profiles.size() < paths.size() + builds.size()) {
     SPROF_CHECK(require_plain(profiles.front().bytes, profiles.front().name));
-    return usage_error(profiles.front().name +
-                       " is not IR, an object or an archive, as the other NEW arguments are");
+    return usage_error(
+        profiles.front().name +
+        " is not IR, a program, an object or an archive, as the other NEW arguments are");
   }
   return describe_profiles(profiles, profile, compared);
 }

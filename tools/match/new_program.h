@@ -8,10 +8,11 @@
 
 namespace sprof::tool {
 
-/// Describes the new program from the NEW arguments and build folders, which are IR of any kind or
-/// else newer profiles, and notes in `compared` what they were.
+/// Describes the new program from the NEW arguments and build folders, which are code of any kind
+/// or else newer profiles, and notes in `compared` what they were.
 Result<Program> read_new_program(const std::vector<std::string> &paths,
-                                 const std::vector<std::string> &builds, const Traits &profile,
+                                 const std::vector<std::string> &builds,
+                                 const std::string &configuration, const Traits &profile,
                                  MatchInputs &compared);
 
 } // namespace sprof::tool

@@ -27,7 +27,7 @@ Result<Program> read_old_code(const std::vector<std::string> &paths, const Trait
   for (const std::string &path : paths)
     (is_build(path) ? builds : files).push_back(path);
   MatchInputs ignored;
-  SPROF_TRY(Program code, read_new_program(files, builds, profile, ignored));
+  SPROF_TRY(Program code, read_new_program(files, builds, /*configuration=*/"", profile, ignored));
   if (code.sampled)
     return usage_error("--from takes the code that was recorded, and " + files.front() +
                        " is a profile");

@@ -1,0 +1,174 @@
+#include "ir/compile_database.h"
+
+#include "support/io/text_input.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <array>
+#include <set>
+
+namespace sprof::ir {
+namespace {
+
+namespace fs = std::filesystem;
+using llvm::StringRef;
+
+/// An element of compile_commands.json. It has either `command` or `arguments`.
+struct DatabaseEntry {
+  std::string directory;
+  std::string file;
+  std::string command;
+  std::vector<std::string> arguments;
+};
+
+// NOLINTNEXTLINE(readability-identifier-naming): llvm::json looks for this name.
+bool fromJSON(const llvm::json::Value &value, DatabaseEntry &entry, llvm::json::Path path) {
+  llvm::json::ObjectMapper object(value, path);
+  return object && object.map("directory", entry.directory) && object.map("file", entry.file) &&
+         object.mapOptional("arguments", entry.arguments) &&
+         (!entry.arguments.empty() || object.map("command", entry.command));
+}
+
+constexpr std::array kSources = {".c",    ".C",   ".cc", ".cp", ".cpp", ".CPP", ".cxx", ".c++",
+                                 ".cppm", ".ixx", ".m",  ".mm", ".cu",  ".hip", ".i",   ".ii"};
+constexpr std::array kHeaders = {".h", ".hh", ".hpp", ".hxx"};
+/// CMake's configurations, those that a profile is most likely for first.
+constexpr std::array kOptimisedConfigurations = {"Release", "RelWithDebInfo", "MinSizeRel"};
+
+Result<std::vector<DatabaseEntry>> read_entries(const fs::path &file) {
+  auto buffer = llvm::MemoryBuffer::getFileAsStream(file.native());
+  if (!buffer)
+    return Error{ErrorCode::Io,
+                 buffer.getError().message() +
+                     "; CMake writes this file with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                 file};
+  StringRef text = without_byte_order_mark((*buffer)->getBuffer());
+  auto entries = llvm::json::parse<std::vector<DatabaseEntry>>(text, "commands");
+  if (!entries)
+    return Error{ErrorCode::Malformed,
+                 "expected a compilation database in UTF-8 JSON: " +
+                     llvm::toString(entries.takeError()),
+                 file};
+  return std::move(*entries);
+}
+
+// Between single quotes a shell takes a backslash as it is, but LLVM takes it for an escape.
+std::string escape_quoted_backslashes(StringRef command) {
+  std::string escaped;
+  char quote = 0;
+  for (size_t at = 0; at < command.size(); at++) {
+    char byte = command[at];
+    escaped += byte;
+    if (byte == '\\' && quote == '\'')
+      escaped += byte;
+    else if (byte == '\\')
+      escaped += command.substr(++at, 1);
+    else if (byte == quote)
+      quote = 0;
+    else if (quote == 0 && (byte == '\'' || byte == '"'))
+      quote = byte;
+  }
+  return escaped;
+}
+
+Result<std::vector<std::string>> arguments_of(const DatabaseEntry &entry,
+                                              const fs::path &directory) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char *> words;
+  for (const std::string &argument : entry.arguments)
+    words.push_back(argument.c_str());
+  if (words.empty())
+    llvm::cl::TokenizeGNUCommandLine(escape_quoted_backslashes(entry.command), saver, words);
+
+  // A response file that the build has yet to write stays as it is, and the compiler reports it.
+  llvm::cl::ExpansionContext expansion(allocator, llvm::cl::TokenizeGNUCommandLine);
+  if (llvm::Error error = expansion.setCurrentDir(directory.native()).expandResponseFiles(words))
+    return Error{ErrorCode::Malformed, llvm::toString(std::move(error)), entry.file};
+  // Except for CMake's list of C++ modules, which most sources do not need.
+  llvm::erase_if(words,
+                 [](StringRef word) { return word.starts_with("@") && word.ends_with(".modmap"); });
+  return std::vector<std::string>(words.begin(), words.end());
+}
+
+bool builds_header(StringRef word) {
+  return word == "-emit-pch" || word.ends_with("c-header") || word.ends_with("c++-header");
+}
+
+// Bear also lists the front end that a compiler's driver starts.
+bool compiles_source(const DatabaseCommand &command) {
+  const std::vector<std::string> &words = command.arguments;
+  auto language = llvm::find(words, "-x");
+  bool names_language = words.end() - language > 1 && (language[1] == "c" || language[1] == "c++");
+  return (names_language || llvm::is_contained(kSources, fs::path(command.source).extension())) &&
+         !words.empty() && !llvm::is_contained(words, "-cc1") &&
+         llvm::none_of(words, builds_header);
+}
+
+/// Empty unless CMake generated several configurations.
+std::string configuration_of(const DatabaseCommand &command) {
+  for (StringRef word : command.arguments)
+    if (word.consume_front("-DCMAKE_INTDIR="))
+      return word.trim('"').str();
+  return {};
+}
+
+// Their bodies differ, as by assertions, and a profile is for one of them.
+Result<void> keep_one_configuration(std::vector<DatabaseCommand> &commands, std::string chosen,
+                                    const fs::path &file, std::vector<std::string> &warnings) {
+  std::set<std::string> all;
+  for (const DatabaseCommand &command : commands)
+    all.insert(configuration_of(command));
+  all.erase("");
+  if (!chosen.empty() && !all.contains(chosen))
+    return Error{
+        ErrorCode::InvalidArgument,
+        "there is no configuration " + chosen +
+            (all.empty() ? "; the build has only one" : "; the build has " + llvm::join(all, ", ")),
+        file};
+  if (all.size() <= 1)
+    return {};
+  if (chosen.empty()) {
+    const auto *optimised = llvm::find_if(kOptimisedConfigurations,
+                                          [&](const char *name) { return all.contains(name); });
+    chosen = optimised != kOptimisedConfigurations.end() ? *optimised : *all.begin();
+    warnings.push_back("of the build's configurations (" + llvm::join(all, ", ") + "), " + chosen +
+                       " is used; --config chooses another");
+  }
+  std::erase_if(commands, [&](const DatabaseCommand &command) {
+    std::string own = configuration_of(command);
+    return !own.empty() && own != chosen;
+  });
+  return {};
+}
+
+} // namespace
+
+Result<CompileDatabase> read_compile_database(const fs::path &database,
+                                              const std::string &configuration,
+                                              std::vector<std::string> &warnings) {
+  std::error_code ignored;
+  fs::path file = fs::absolute(database, ignored);
+  if (fs::is_directory(file, ignored))
+    file /= "compile_commands.json";
+  SPROF_TRY(std::vector<DatabaseEntry> entries, read_entries(file));
+  CompileDatabase read;
+  for (const DatabaseEntry &entry : entries) {
+    DatabaseCommand command{entry.file, file.parent_path() / entry.directory, {}};
+    SPROF_TRY(command.arguments, arguments_of(entry, command.directory));
+    if (compiles_source(command))
+      read.commands.push_back(std::move(command));
+    else if (llvm::is_contained(kHeaders, fs::path(entry.file).extension()))
+      read.precompiled_headers.emplace_back(entry.file);
+  }
+  SPROF_CHECK(keep_one_configuration(read.commands, configuration, file, warnings));
+  return read;
+}
+
+} // namespace sprof::ir

@@ -1,0 +1,32 @@
+// Reads a compile_commands.json, as CMake, Meson, Bear, `ninja -t compdb` and the kernel write it.
+#pragma once
+
+#include "sprof/result.h"
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace sprof::ir {
+
+struct DatabaseCommand {
+  std::string source;
+  std::filesystem::path directory;
+  /// With response files expanded.
+  std::vector<std::string> arguments;
+};
+
+struct CompileDatabase {
+  /// Those that compile a C-family source.
+  std::vector<DatabaseCommand> commands;
+  /// The headers that other commands precompile, as those spell them.
+  std::vector<std::filesystem::path> precompiled_headers;
+};
+
+/// `database` is the file or its folder. If it has several configurations, only `configuration` is
+/// read. If that is empty an optimised one is chosen, and named in `warnings`.
+Result<CompileDatabase> read_compile_database(const std::filesystem::path &database,
+                                              const std::string &configuration,
+                                              std::vector<std::string> &warnings);
+
+} // namespace sprof::ir
