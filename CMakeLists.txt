@@ -16,6 +16,10 @@ option(SPROF_WERROR "Treat warnings as errors" OFF)
 option(SPROF_LIBFUZZER "Build the fuzzers with libFuzzer" OFF)
 set(SPROF_INSTRUMENT "" CACHE STRING "Sanitizer or coverage flags, for compiling and linking")
 
+# sprof-match reads machine code too.
+if(SPROF_BUILD_IR)
+  set(SPROF_BUILD_GEN ON)
+endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 

@@ -10,7 +10,8 @@ namespace {
 using Family = CompilerIdentity::Family;
 
 /// 0 if the macro is not defined.
-unsigned value_of(llvm::StringRef macros, const std::string &name) {
+unsigned value_of(const CommandResult &listed, const std::string &name) {
+  llvm::StringRef macros = listed.output ? listed.output->getBuffer() : "";
   unsigned value = 0;
   llvm::StringRef rest = macros.split("#define " + name + " ").second;
   return rest.consumeInteger(/*Radix=*/0, value) ? 0 : value;
@@ -26,18 +27,15 @@ Result<CompilerIdentity> identify_compiler(const std::vector<std::string> &compi
     return run_command(std::move(command), directory);
   };
   SPROF_TRY(CommandResult listed, list_macros({"-E", "-dM", "-x", "c", "/dev/null"}));
-  bool takes_msvc_flags = listed.failure.has_value();
-  if (takes_msvc_flags) {
-    SPROF_TRY(CommandResult by_cl, list_macros({"-E", "-Xclang", "-dM", "-TC", "--", "/dev/null"}));
-    if (by_cl.failure)
-      return CompilerIdentity{.failure = listed.failure};
-    listed = std::move(by_cl);
-  }
-  llvm::StringRef macros = listed.output->getBuffer();
-  if (unsigned release = value_of(macros, "__clang_major__"))
-    return CompilerIdentity{takes_msvc_flags ? Family::ClangCl : Family::Clang, release};
-  if (value_of(macros, "__GNUC__") != 0)
+  if (unsigned release = value_of(listed, "__clang_major__"))
+    return CompilerIdentity{Family::Clang, release};
+  if (value_of(listed, "__GNUC__") != 0)
     return CompilerIdentity{Family::Gcc};
+  SPROF_TRY(CommandResult by_cl, list_macros({"-E", "-Xclang", "-dM", "-TC", "--", "/dev/null"}));
+  if (unsigned release = value_of(by_cl, "__clang_major__"))
+    return CompilerIdentity{Family::ClangCl, release};
+  if (listed.failure)
+    return CompilerIdentity{.failure = listed.failure};
   return CompilerIdentity{
       .failure = Error{ErrorCode::Unsupported, compiler.back() + " is neither clang nor GCC"}};
 }

@@ -1,0 +1,194 @@
+// From a real recording to the counts that arrive after an edit, with each compiler that is
+// installed. docs/compilers.md has the table.
+#include "binary/sample.h"
+
+#include <regex>
+
+namespace sprof::test {
+namespace {
+
+constexpr const char *kSource = R"(volatile unsigned sink;
+namespace {
+struct Mixer {
+  unsigned state;
+  unsigned add(unsigned n) { return state = state * 31 + n; }
+};
+} // namespace
+__attribute__((noinline)) void note(unsigned n) { sink = n; }
+__attribute__((noinline)) void warn(unsigned n) { sink = sink + n; }
+__attribute__((noinline)) unsigned price(unsigned n) {
+  Mixer mixer{n};/*new lines*/
+  for (unsigned i = 0; i < n % 7 + 3; i++) {
+    if (mixer.add(i) % 5 == 0)
+      warn(i);
+    note(mixer.state);
+  }
+  return mixer.state;
+}
+int main() {
+  for (unsigned i = 0; i < 300000; i++)
+    note(price(i));
+  return 0;
+}
+)";
+
+struct Toolchain {
+  std::string compiler;
+  Words flags;
+  bool has_probes() const { return contains(flags.back(), "probe"); }
+  bool is_gcc() const { return compiler.starts_with("gcc"); }
+};
+
+std::vector<Toolchain> toolchains() {
+  std::vector<Toolchain> all;
+  for (int release : {14, 16, 18, 19, 22, 23})
+    for (const char *mode : {"-fdebug-info-for-profiling", "-fpseudo-probe-for-profiling"})
+      all.push_back({"clang-" + std::to_string(release), {"-gline-tables-only", mode}});
+  for (int release = 12; release <= 16; release++)
+    all.push_back({"gcc-" + std::to_string(release), {"-g1"}});
+  return all;
+}
+
+/// kSource with its build, in a folder of its own.
+class Project {
+public:
+  Project(const Toolchain &toolchain, const std::string &source)
+      : toolchain_(toolchain),
+        command_(Words{toolchain.compiler, "-O2", "-fno-exceptions", "app.cc"} + toolchain.flags) {
+    dir.write("app.cc", source);
+    compile({"-c"});
+    run_ok({"gcc", dir / "app.o", "-o", program()});
+    std::string words;
+    for (const std::string &word : command_)
+      words += word + " ";
+    dir.write("compile_commands.json",
+              R"([{"directory": ".", "file": "app.cc", "command": ")" + words + "-c\"}]");
+  }
+
+  std::string program() const { return dir / "app"; }
+  /// The ways to give this code to sprof-match.
+  std::vector<Words> forms() const { return {{"-p", dir.path()}, {program()}, {dir / "app.o"}}; }
+
+  /// The highest count that the compiler gives to a block of `quote`, or to its entry.
+  uint64_t count_of_quote(const std::string &profile) const {
+    std::string code =
+        toolchain_.is_gcc()
+            ? compile({"-S", "-fauto-profile=" + profile, "-fdump-tree-optimized=/dev/stdout"})
+            : compile({"-S", "-emit-llvm", "-o", "-", "-fprofile-sample-use=" + profile});
+    std::smatch found;
+    if (toolchain_.is_gcc()) {
+      code = code.substr(code.find(";; Function quote"));
+      code = code.substr(0, code.find("\n}"));
+      uint64_t highest = 0;
+      const std::regex count(R"(\[count: (\d+))");
+      for (std::sregex_iterator each(code.begin(), code.end(), count), end; each != end; ++each)
+        highest = std::max<uint64_t>(highest, std::stoull((*each)[1]));
+      return highest;
+    }
+    REQUIRE(std::regex_search(code, found, std::regex(R"(define [^\n]*quote[^\n]*!prof (!\d+))")));
+    std::regex entry("\n" + found[1].str() + R"( = !\{!"function_entry_count", i64 (\d+))");
+    return std::regex_search(code, found, entry) ? std::stoull(found[1]) : 0;
+  }
+
+  TempDir dir;
+
+private:
+  std::string compile(const Words &flags) const {
+    return run_ok(Words{"env", "-C", dir.path()} + command_ + flags);
+  }
+
+  const Toolchain &toolchain_;
+  Words command_;
+};
+
+std::string text_of(const std::string &profile) {
+  return to_text(require_ok(Reader::open(profile)));
+}
+
+/// The record of the function whose name has `word`, without its first line.
+std::string record_in(const std::string &text, const std::string &word) {
+  std::smatch found;
+  REQUIRE(std::regex_search(text, found, std::regex("(^|\n)[^ \n]*" + word + "[^\n]*((\n .*)*)")));
+  return found[2];
+}
+
+} // namespace
+
+TEST_CASE("each compiler's recording stays as it is, and follows an edit", "[compilers]") {
+  Toolchain toolchain = GENERATE(from_range(toolchains()));
+  CAPTURE(toolchain.compiler, toolchain.flags);
+  if (!is_installed(toolchain.compiler))
+    return;
+  Project old(toolchain, kSource);
+  std::string recording = old.dir / "perf.txt";
+  std::string profile = old.dir / "old.prof";
+  if (!record_branches({old.program()}, recording))
+    return;
+  // Up to clang 15, the probes in a binary have a layout that only llvm-profgen reads.
+  bool has_old_probes = toolchain.compiler == "clang-14" && toolchain.has_probes();
+  if (has_old_probes)
+    run_ok({llvm_tool("llvm-profgen"), "--perfscript", recording, "--binary", old.program(), "--output",
+            profile});
+  else
+    run_ok({"sprof-gen", "--binary", old.program(), recording, "-o", profile});
+
+  Project edited(toolchain,
+                 std::regex_replace(std::regex_replace(kSource, std::regex("price"), "quote"),
+                                    std::regex(R"(/\*new lines\*/)"), "\n\n\n"));
+  // With probes, clang looks for renames itself.
+  REQUIRE((toolchain.has_probes() || edited.count_of_quote(profile) == 0));
+  std::string repaired = old.dir / "new.prof";
+  Words output = {"-o", repaired, "--format", toolchain.is_gcc() ? "gcov" : "extbinary"};
+  for (size_t form = 0; form < (has_old_probes ? 1 : old.forms().size()); form++) {
+    CAPTURE(old.forms()[form]);
+    CHECK(
+        contains(run_ok(Words{"sprof-match", profile} + old.forms()[form] + output), " 0.0% of "));
+    CHECK(text_of(repaired) == text_of(profile));
+
+    run_ok(Words{"sprof-match", profile} + edited.forms()[form] + output);
+    CHECK_FALSE(contains(text_of(repaired), "price"));
+    CHECK(edited.count_of_quote(repaired) > 10);
+    if (!toolchain.has_probes())
+      CHECK(std::regex_search(record_in(text_of(repaired), "quote"),
+                              std::regex(R"(\n 8(\.\d+)?: \d+ _Z4notej:)")));
+  }
+}
+
+TEST_CASE("an object for another processor is read as its own compiler made it", "[compilers]") {
+  if (!is_installed("aarch64-linux-gnu-gcc"))
+    return;
+  TempDir dir;
+  dir.write("app.c", "void arm(void), other(void);\nint main(void) {\n\n#ifdef __aarch64__\n  "
+                     "arm();\n#else\n  other();\n#endif\n  return 0;\n}\n");
+  dir.write(
+      "compile_commands.json",
+      R"([{"directory": ".", "file": "app.c", "command": "aarch64-linux-gnu-gcc -O2 -fconserve-stack -c app.c"}])");
+  std::string old = dir.write("old.prof", "main:270:90\n 0: 90\n 2: 90 arm:90\n 6: 90\n");
+  CHECK(run_ok({"sprof-match", old, "-p", dir.path(), "--format", "text", "-o", "-"}) ==
+        "main:270:90\n 0: 90\n 3: 90 arm:90\n 8: 90\n");
+}
+
+TEST_CASE("probes are never added to the IR of another clang", "[compilers]") {
+  if (!is_installed("clang-14"))
+    return;
+  TempDir dir;
+  run_ok({"clang-14", "-O2", "-gline-tables-only", "-fpseudo-probe-for-profiling", "-c",
+          "-emit-llvm", "-Xclang", "-disable-llvm-passes", dir.write("app.cc", kSource), "-o",
+          dir / "app.bc"});
+  Run match = run({"sprof-match", dir.write("old.prof", "main:1:1\n 1: 1\n !CFGChecksum: 7\n"),
+                   dir / "app.bc"});
+  CHECK(match.status == 1);
+  CHECK(contains(match.err, "only the release of clang that made it can number them"));
+}
+
+TEST_CASE("the bitcode of a later LLVM is refused with the remedy", "[compilers]") {
+  std::string later = "clang-" + std::to_string(std::stoi(llvm_version()) + 1);
+  if (!is_installed(later))
+    return;
+  TempDir dir;
+  run_ok({later, "-O2", "-g", "-c", "-flto", dir.write("app.cc", kSource), "-o", dir / "app.o"});
+  Run match = run({"sprof-match", dir.write("old.prof", "main:1:1\n 1: 1\n"), dir / "app.o"});
+  CHECK(contains(match.err, "give the linked program, or -p BUILD_DIR"));
+}
+
+} // namespace sprof::test

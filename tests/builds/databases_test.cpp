@@ -1,0 +1,142 @@
+// The shapes that real build systems give a compile_commands.json.
+#include "binary/sample.h"
+
+#include <set>
+
+namespace sprof::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A program whose call of `step` has moved down two lines, if it is compiled as its build says.
+class Build {
+public:
+  Build() {
+    dir.write("app.c", "void step(const char *), check(void);\nint main(void) {\n#ifdef DEBUG\n  "
+                       "check(); }\nint rest(void) {\n#endif\n  step(TEXT);\n  return 0;\n}\n");
+    dir.write("first.h", "#define TEXT \"\"\n");
+  }
+
+  void add(const std::string &command, const std::string &file = "app.c") {
+    entries_ += std::string(entries_.empty() ? "" : ",") + R"({"directory": ".", "file": ")" +
+                file + R"(", "command": ")" + command + "\"}";
+  }
+
+  /// Also checks that the folder is left as it was.
+  Run match(const Words &flags = {}) const {
+    dir.write("compile_commands.json", "[" + entries_ + "]");
+    std::string old = dir.write("old.prof", "main:180:90\n 3: 90 step:90\n 4: 90\n");
+    std::set<fs::path> before = listing();
+    Run result =
+        run(Words{"sprof-match", old, "-p", dir.path(), "--format", "text", "-o", "-"} + flags);
+    CHECK(listing() == before);
+    return result;
+  }
+
+  void check_repairs(const Words &flags = {}) const {
+    Run result = match(flags);
+    CAPTURE(result.err);
+    CHECK(contains(result.out, "\n 5: 90 step:90\n"));
+    CHECK_FALSE(contains(result.err, "did not compile"));
+  }
+
+  TempDir dir;
+
+private:
+  std::set<fs::path> listing() const { return {fs::recursive_directory_iterator(dir.path()), {}}; }
+
+  std::string entries_;
+};
+
+std::vector<std::string> compilers() { return {llvm_tool("clang"), "gcc"}; }
+
+} // namespace
+
+TEST_CASE_METHOD(Build, "a command is run by its own compiler, whatever it has around it",
+                 "[build]") {
+  std::string compiler = GENERATE(from_range(compilers()));
+  auto [before, after] = GENERATE(table<std::string, std::string>({
+      {"env -u X CPATH=. distcc ", " -include first.h"},
+      {"A=b ",
+       " -DTEXT=0 --write-dependencies -MD -MT app.o -MF app.d -save-temps -gsplit-dwarf -g0"},
+      {"", R"( '-DTEXT=\"\\\"\"')"},
+      {"", " -DTEXT=0 @app.o.modmap -flto -gz -fstack-usage"},
+  }));
+  CAPTURE(compiler, before, after);
+  add(before + compiler + " -O2" + after + " -o app.o -c app.c");
+  check_repairs();
+}
+
+TEST_CASE_METHOD(Build, "a compiler's file name does not say what it is", "[build]") {
+  auto [name, compiler, own_flag] = GENERATE(table<std::string, std::string, std::string>({
+      {"aarch64-linux-android21-clang++", "gcc", "-fipa-pta"},
+      {"gcc", llvm_tool("clang"), "-fcolor-diagnostics"},
+  }));
+  fs::permissions(dir.write(name, "#!/bin/sh\nexec " + compiler + " \"$@\"\n"),
+                  fs::perms::owner_all);
+  add("./" + name + " -O2 " + own_flag + " -DTEXT=0 -c app.c");
+  check_repairs();
+}
+
+TEST_CASE_METHOD(Build, "clang-cl takes its own flags", "[build]") {
+  if (!is_installed(llvm_tool("clang-cl")))
+    return;
+  add(llvm_tool("clang-cl") +
+      " /nologo /O2 -MD /DTEXT=0 /showIncludes /Foapp.obj /Fdapp.pdb -c -- app.c");
+  check_repairs();
+}
+
+TEST_CASE_METHOD(Build, "what compiles no source is not run", "[build]") {
+  add("", "all");
+  add("touch made", "generate.py");
+  add("gcc app.o -o app", "app.o");
+  add(llvm_tool("clang") + " -cc1 -emit-obj app.c");
+  add(llvm_tool("clang") + " -O2 -DTEXT=0 -c app.c");
+  check_repairs();
+}
+
+TEST_CASE_METHOD(Build, "a precompiled header that is not built is read from its source",
+                 "[build]") {
+  fs::create_directory(dir / "pch");
+  dir.write("pch/all.h", "#define TEXT 0\n");
+  auto [compiler, use] = GENERATE(table<std::string, std::string>({
+      {"gcc", "-Iapp.p -fpch-preprocess -include all.h"},
+      {llvm_tool("clang"), "-include-pch app.p/all.h.pch"},
+  }));
+  add(compiler + " -o app.p/all.h.gch -c pch/all.h", "pch/all.h");
+  add(compiler + " -O2 " + use + " -c app.c");
+  check_repairs();
+}
+
+TEST_CASE_METHOD(Build, "one configuration of several is used", "[build]") {
+  std::string command = llvm_tool("clang") + " -O2 -DTEXT=0 -c app.c";
+  add(command + R"( -DDEBUG -DCMAKE_INTDIR=\\\"Debug\\\")");
+  add(command + R"( -DCMAKE_INTDIR=\\\"Release\\\")");
+  check_repairs();
+  CHECK(contains(match().err, "(Debug, Release), Release is used; --config chooses another"));
+  check_repairs({"--config", "Release"});
+  CHECK_FALSE(contains(match({"--config", "Debug"}).out, " 5: 90 step"));
+  CHECK(contains(match({"--config", "Fast"}).err,
+                 "no configuration Fast; the build has Debug, Release"));
+}
+
+TEST_CASE("a CMake project with C++20 and link-time optimisation is read, built or not",
+          "[build]") {
+  TempDir dir;
+  dir.write("CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.20)\nproject(app CXX)\nset(CMAKE_CXX_STANDARD "
+            "20)\ninclude(CheckIPOSupported)\ncheck_ipo_supported()\nadd_executable(app app.cc)\n");
+  dir.write("app.cc",
+            "[[gnu::noinline]] void step() { asm(\"\"); }\nint main() {\n\n  step();\n}\n");
+  run_ok({"cmake", "-S", dir.path(), "-B", dir / "build", "-G", "Ninja", "-DCMAKE_CXX_COMPILER=g++",
+          "-DCMAKE_BUILD_TYPE=RelWithDebInfo", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"});
+  Words match = {"sprof-match", dir.write("old.prof", "main:90:90\n 1: 90 _Z4stepv:90\n"),
+                 "--format",    "text",
+                 "-o",          "-"};
+  std::string right = "main:90:90\n 2: 90 _Z4stepv:90\n";
+  CHECK(run_ok(match + Words{"-p", dir / "build"}) == right);
+  run_ok({"cmake", "--build", dir / "build"});
+  CHECK(run_ok(match + Words{dir / "build"}) == right);
+}
+
+} // namespace sprof::test

@@ -1,0 +1,6 @@
+include(${CMAKE_CURRENT_LIST_DIR}/../ir/suite.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/../binary/suite.cmake)
+if(SPROF_BUILD_IR)
+  target_sources(builds-test PRIVATE binary/sample.cpp)
+  add_dependencies(builds-test sprof-match sprof-dump)
+endif()
