@@ -35,6 +35,11 @@ if(SPROF_BUILD_IR)
   list(FILTER SPROF_IR_LIBRARIES INCLUDE REGEX "^LLVM")
 endif()
 
+if(SPROF_BUILD_GEN)
+  get_target_property(SPROF_GEN_LIBRARIES sprof_gen LINK_LIBRARIES)
+  list(FILTER SPROF_GEN_LIBRARIES INCLUDE REGEX "^LLVM")
+endif()
+
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sprof)
 configure_package_config_file(cmake/sprofConfig.cmake.in package/sprofConfig.cmake
   INSTALL_DESTINATION ${package_dir}
@@ -47,7 +52,7 @@ list(JOIN SPROF_STATIC_LIBRARIES " -l" SPROF_PC_LIBRARIES)
 configure_file(cmake/sprof.pc.in package/sprof.pc @ONLY)
 
 install(TARGETS sprof_shared ${sprof_tools})
-foreach(optional sprof_ir sprof-plugin)
+foreach(optional sprof_gen sprof_ir sprof-plugin)
   if(TARGET ${optional})
     install(TARGETS ${optional} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
   endif()
@@ -64,7 +69,7 @@ set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "The sprof developers")
 set(CPACK_PACKAGE_VENDOR sprof)
 set(CPACK_PACKAGE_DESCRIPTION
-  "A library and tools that read, merge, compare and repair AutoFDO and CSSPGO profiles.")
+  "A library and tools that make, read, merge, compare and repair AutoFDO and CSSPGO profiles.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 # The package depends on libarchive only if the tools link it as a shared library.

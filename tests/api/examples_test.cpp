@@ -1,6 +1,5 @@
 #include "support/testing.h"
 
-#include <cmath>
 #include <sstream>
 
 using namespace sprof;
@@ -109,19 +108,30 @@ TEST_CASE("the Rust example runs on the shared library") {
   CHECK(contains(run({dir / "c_api", dir / "missing.prof"}).err, "missing.prof"));
 }
 
-TEST_CASE("the demo gives the renamed function its counts back") {
+TEST_CASE("the demo gives the renamed function its counts back, with perf or without") {
   if (!SPROF_HAS_MATCH_TOOL)
     return report_skip("needs sprof-match");
-  Reader reader = require_ok(Reader::open(source_path("examples/demo/spell.prof")));
-  Function hottest = require_ok(reader.load(FunctionIndex{0}));
-  REQUIRE(contains(reader.names()[hottest.name()].text(), "distance"));
-
-  std::string out = run_ok({source_path("examples/demo/run.sh"), build_path("")});
+  bool is_perf_allowed = GENERATE(false, true);
+  if (is_perf_allowed && !can_record())
+    return;
+  TempDir dir;
+  if (!is_perf_allowed)
+    std::filesystem::permissions(dir.write("perf", "#!/bin/sh\nexit 1\n"),
+                                 std::filesystem::perms::owner_all);
+  std::string out = run_ok({"sh", "-c", R"(PATH=$0:$PATH "$1" "$2")", dir.path(),
+                            source_path("examples/demo/run.sh"), build_path("")});
+  CAPTURE(out);
+  CHECK(contains(out, is_perf_allowed ? "inferred from where samples fell" : "perf_event_paranoid"));
   CHECK(contains(out, "count_edits() has no samples"));
-  // The compiler adjusts the count to fit the weights that it infers for the blocks.
-  REQUIRE(contains(out, "has an entry count of "));
-  double entry_count = std::stod(out.substr(out.rfind(' ')));
-  CHECK(std::abs(entry_count / static_cast<double>(hottest.head()) - 1) < 0.2);
+  CHECK(contains(out, "count_edits() has an entry count of "));
+  if (contains(out, "Install valgrind"))
+    return report_skip("needs valgrind, to count instructions");
+  std::istringstream last_row(out.substr(out.rfind("repaired.prof")));
+  std::string profile;
+  uint64_t instructions = 0;
+  int percent_saved = 0;
+  last_row >> profile >> instructions >> percent_saved;
+  CHECK(percent_saved >= 5);
 }
 
 TEST_CASE("the shared library exports only sprof's names") {

@@ -30,14 +30,13 @@ std::string commands_under(const std::string &heading) {
   return commands;
 }
 
-// Few test machines record branches, so stored recordings stand in for perf and its converters.
+// Tuesday's recording is a copy of Monday's.
 constexpr const char *kPrelude = R"(set -euo pipefail
 cd "$0"
 PATH=$1/bin:$PATH plugin=$1/lib/sprof-plugin.so example=$2 llvm=$3
 clang() { "clang-$llvm" "$@"; }
-perf() { :; }
-llvm-profgen() { cp "$example/recordings/large.prof" monday.prof; }
-create_gcov() { sprof-merge "$example/recordings/large.prof" --format gcov -o monday.afdo; }
+perf() { command perf --buildid-dir "$PWD/build-ids" "$@"; }
+sprof-gen() { local out=${!#}; command sprof-gen "$@" && cp "$out" "${out/monday/tuesday}"; }
 )";
 
 std::string follow(const TempDir &dir, const char *example, const std::string &script) {
@@ -50,16 +49,8 @@ uint64_t total_of(const std::string &profile, const char *function) {
   return require_some(require_ok(reader.load(function))).total();
 }
 
-uint64_t recorded_total() {
-  std::filesystem::path folder = source_path("examples/cmake-helper/recordings");
-  return total_of(folder / "large.prof", "main") + total_of(folder / "small.prof", "main");
-}
-
-// A real recording, with soft-lbr in place of perf. A build that uses a profile also writes its IR,
-// which shows the counts that rustc took from it.
+// A build that uses a profile also writes its IR, which shows the counts that rustc took from it.
 constexpr const char *kCargoPrelude = R"(unset CARGO_TARGET_DIR CARGO_ENCODED_RUSTFLAGS
-perf() { ./soft-lbr -o perf.data -- "${@:4}"; }
-llvm-profgen() { "llvm-profgen-$llvm" "${@/--perfdata/--perfscript}"; }
 cargo() {
   if [[ $RUSTFLAGS == *profile-sample-use* ]]; then local -x RUSTFLAGS="$RUSTFLAGS --emit=llvm-ir"; fi
   command cargo "$@"
@@ -106,17 +97,6 @@ void write_cargo_package(const TempDir &dir) {
   dir.write("unchanged/lib.rs", kRustMacro);
 }
 
-// Builds soft-lbr in the folder. It works only on x86-64, and where ptrace is allowed.
-bool set_up_recorder([[maybe_unused]] const TempDir &dir) {
-#ifdef __x86_64__
-  run_ok(
-      {llvm_tool("clang"), "-O2", source_path("examples/demo/soft-lbr.c"), "-o", dir / "soft-lbr"});
-  return run({dir / "soft-lbr", "-o", dir / "perf.data", "--", "true"}).status == 0;
-#else
-  return false;
-#endif
-}
-
 // The first group of the first line that matches.
 std::string find_in_lines(const std::string &text, const std::string &pattern) {
   std::regex regex(pattern);
@@ -132,26 +112,30 @@ std::string find_in_lines(const std::string &text, const std::string &pattern) {
 } // namespace
 
 TEST_CASE("the guide's commands for clang work", "[guide]") {
+  if (!can_record())
+    return;
   TempDir dir;
   std::filesystem::create_directory(dir / "build");
   dir.write("build/compile_commands.json", R"([{"directory": ")" + dir.path().string() +
                                                R"(", "file": "app.c", "command": ")" +
                                                llvm_tool("clang") + R"( -O2 -c app.c"}])");
   std::string out = follow(dir, "examples/cmake-helper",
-                           "cp \"$example/collatz.c\" app.c\n"
-                           "cp \"$example/recordings/small.prof\" tuesday.prof\n" +
+                           "cp \"$example/collatz.c\" app.c\n" +
                                commands_under("clang") + "./app 10");
   CHECK(out.ends_with("9 takes 19 steps\n"));
-  CHECK(total_of(dir / "app.prof", "main") == recorded_total());
-  CHECK(total_of(dir / "app.slice", "main") == recorded_total());
+  uint64_t recorded_total = 2 * total_of(dir / "monday.prof", "main");
+  CHECK(recorded_total > 0);
+  CHECK(total_of(dir / "app.prof", "main") == recorded_total);
+  CHECK(total_of(dir / "app.slice", "main") == recorded_total);
 }
 
 TEST_CASE("the guide's commands for GCC work", "[guide]") {
+  if (!can_record())
+    return;
   TempDir dir;
   std::string out =
       follow(dir, "examples/cmake-helper",
-             "cp \"$example/collatz.c\" app.c\n"
-             "sprof-merge \"$example/recordings/small.prof\" --format gcov -o tuesday.afdo\n" +
+             "cp \"$example/collatz.c\" app.c\n" +
                  commands_under("GCC") + "./app 10");
   CHECK(out.ends_with("9 takes 19 steps\n"));
   CHECK(total_of(dir / "app.afdo", "main") ==
@@ -161,9 +145,9 @@ TEST_CASE("the guide's commands for GCC work", "[guide]") {
 TEST_CASE("the guide's commands for Cargo bring recorded counts to the next release", "[guide]") {
   if (!has_fitting_rustc() || run({"env", "cargo", "--version"}).status != 0)
     return report_skip("needs cargo, and a rustc on LLVM 17 to " + llvm_version());
+  if (!can_record())
+    return;
   TempDir dir;
-  if (!set_up_recorder(dir))
-    return report_skip("needs x86-64 and ptrace, to record branches");
   write_cargo_package(dir);
 
   std::vector<std::string> blocks = blocks_under("Cargo");

@@ -69,6 +69,7 @@ TEST_CASE("text without mappings serves only a binary with a fixed address") {
 TEST_CASE("text that is cut gives only whole addresses") {
   CHECK(samples_of(kMapping + "5001\n5002") == "1001:1");
   CHECK(contains(warnings_of(kMapping + "5001\n5002"), "cut short"));
+  CHECK(samples_of(kMapping + "5001 f (/bin/app)") == "1001:1");
   CHECK(show(require_ok(count({kMapping + "5000 0x5020/0x5000/P/-/-/0 0x5030/0x50"})).branches) ==
         "1020-1000:1");
 }
@@ -78,6 +79,8 @@ TEST_CASE("a damaged line is an error with its place") {
   CHECK(error.message().ends_with(":2:28: expected a branch record such as "
                                   "0x401a2c/0x401b00/P/-/-/0"));
   CHECK(require_error(count({kMapping + "PERF_RECORD_MMAP2 7/7: [0x5000\n"})).line == 2);
+  CHECK(contains(require_error(count({"PERF_RECORD_MMAP 7/7: [0(9) @ 0]: x /bin/app\r1\r2"})).what,
+                 "not in CR"));
 }
 
 } // namespace sprof::test

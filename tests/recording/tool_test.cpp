@@ -45,15 +45,6 @@ uint64_t number_after(const std::string &text, const std::string &pattern) {
   return std::stoull(match[1]);
 }
 
-bool can_record(const TempDir &dir) {
-  bool is_allowed =
-      run({"env", "perf", "record", "-N", "-e", "cpu-clock:u", "-o", dir / "perf.data", "true"})
-          .status == 0;
-  if (!is_allowed)
-    report_skip("needs perf, and a system that allows it");
-  return is_allowed;
-}
-
 } // namespace
 
 TEST_CASE("sprof-gen reports what it used, and keeps the report out of the profile") {
@@ -99,9 +90,9 @@ TEST_CASE("sprof-gen tells bad usage from failure, and spares its inputs") {
 }
 
 TEST_CASE("perf's own recordings give indirect targets, in every form") {
-  TempDir dir;
-  if (!can_record(dir))
+  if (!can_record())
     return;
+  TempDir dir;
   std::string app = build(dir, "-pie");
   std::string record = GENERATE(as<std::string>(), //
                                 "record -o perf.data && cat perf.data",
@@ -122,9 +113,9 @@ record() { perf record -q -N -g -F 10000 -e cpu-clock:u "$@" sh -c './app 999999
 }
 
 TEST_CASE("a recording of another build is refused") {
-  TempDir dir;
-  if (!can_record(dir))
+  if (!can_record())
     return;
+  TempDir dir;
   std::string data = dir / "perf.data";
   run_ok({"perf", "record", "-N", "-e", "cpu-clock:u", "-o", data, build(dir, "-pie"), "9999999"});
   Run refused = run({"sprof-gen", "--binary", build(dir, "-O1"), data, "-o", dir / "app.prof"});

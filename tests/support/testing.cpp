@@ -61,6 +61,15 @@ std::vector<fs::path> corpus_files(std::string_view folder) {
   return files;
 }
 
+bool can_record() {
+  TempDir dir;
+  bool can = fs::exists(build_path("bin/sprof-gen")) &&
+      run({"env", "perf", "record", "-N", "-e", "cpu-clock:u", "-o", dir / "perf.data", "true"}).status == 0;
+  if (!can)
+    report_skip("needs sprof-gen, perf, and a system that lets perf record");
+  return can;
+}
+
 TempDir::TempDir() {
   std::string pattern = fs::temp_directory_path() / "sprof-test-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr)

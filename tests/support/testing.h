@@ -78,6 +78,9 @@ void report_skip(std::string_view reason);
 /// skip and returns none if it is absent.
 std::vector<std::filesystem::path> corpus_files(std::string_view folder = {});
 
+/// Whether sprof-gen is built, and perf may record here. Reports a skip if not.
+bool can_record();
+
 /// A folder that is deleted with this object.
 class TempDir {
 public:

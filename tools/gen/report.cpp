@@ -11,7 +11,7 @@ namespace {
 std::string describe_events(const RecordingReport &report) {
   std::string text = report.events.empty() ? "not named" : llvm::join(report.events, ", ");
   if (!report.unused_events.empty())
-    text += "; --event chooses from " + llvm::join(report.unused_events, ", ");
+    text += ", and not " + llvm::join(report.unused_events, " or ") + "; --event changes that";
   return printable(text);
 }
 

@@ -63,7 +63,8 @@ private:
   Result<void> take_unfinished_line() {
     if (trim_left(line_).empty())
       return {};
-    if (!has_understood_a_line_)
+    bool ends_in_file_name = line_.ends_with(')');
+    if (!has_understood_a_line_ || ends_in_file_name)
       return take_line(/*frame_follows=*/false);
     facts_.warnings.emplace_back(kCutShort);
     const char *damage = nullptr;
@@ -101,9 +102,12 @@ private:
 
   Result<void> take_record(std::string_view record) {
     finish_stack();
+    has_understood_a_line_ = true;
+    // The rest of such a file would pass for a mapping's path.
+    if (size_t stray = record.find('\r'); stray != record.npos)
+      return error("lines that end in LF or CRLF, not in CR", &record[stray]);
     if (!parse_side_record(record, sink_, facts_.lost_samples))
       return error("the record's fields as perf prints them", record.data());
-    has_understood_a_line_ = true;
     return {};
   }
 
