@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace sprof::flow {
 namespace {
@@ -18,6 +19,7 @@ struct Side {
   double sum = 0;
   /// How fast the logarithm of the sum follows a step.
   double response = 0;
+  double least_weight = std::numeric_limits<double>::infinity();
 };
 
 Side measure(std::span<const Variable> terms, std::span<const double> counts,
@@ -26,6 +28,7 @@ Side measure(std::span<const Variable> terms, std::span<const double> counts,
   for (Variable term : terms) {
     side.sum += counts[term];
     side.response += counts[term] / weights[term];
+    side.least_weight = std::min(side.least_weight, weights[term]);
   }
   side.response /= side.sum;
   return side;
@@ -34,7 +37,7 @@ Side measure(std::span<const Variable> terms, std::span<const double> counts,
 void scale(std::span<const Variable> terms, std::span<double> counts,
            std::span<const double> weights, double step) {
   for (Variable term : terms) {
-    double factor = std::exp(std::clamp(step / weights[term], -kMaxStep, kMaxStep));
+    double factor = std::exp(step / weights[term]);
     counts[term] = std::max(counts[term] * factor, kLeastCount);
   }
 }
@@ -64,7 +67,9 @@ void Equations::balance(std::span<double> counts, std::span<const double> weight
       double gap = std::log(right_side.sum / left_side.sum);
       if (std::abs(gap) < kTolerance)
         continue;
-      double step = gap / (left_side.response + right_side.response);
+      // All terms take the same step, or the counts would drift from the solution.
+      double limit = kMaxStep * std::min(left_side.least_weight, right_side.least_weight);
+      double step = std::clamp(gap / (left_side.response + right_side.response), -limit, limit);
       scale(left, counts, weights, step);
       scale(right, counts, weights, -step);
     }

@@ -69,7 +69,7 @@ TEST_CASE("text without mappings serves only a binary with a fixed address") {
 TEST_CASE("text that is cut gives only whole addresses") {
   CHECK(samples_of(kMapping + "5001\n5002") == "1001:1");
   CHECK(contains(warnings_of(kMapping + "5001\n5002"), "cut short"));
-  CHECK(samples_of(kMapping + "5001 f (/bin/app)") == "1001:1");
+  CHECK(samples_of(kMapping + "5001 main (/bin/app)") == "1001:1");
   CHECK(show(require_ok(count({kMapping + "5000 0x5020/0x5000/P/-/-/0 0x5030/0x50"})).branches) ==
         "1020-1000:1");
 }

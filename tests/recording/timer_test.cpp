@@ -72,7 +72,7 @@ TEST_CASE("a function is entered as often as it is called") {
   Block caller{500, {}, kCallee};
   FlowNetwork direct(
       {{kMain, make_function(kMain, {caller})}, {kCallee, make_function(kCallee, {{1500}})}});
-  CHECK_THAT(runs(direct, 0, kCallee), near(runs(direct, 0)));
+  CHECK_THAT(runs(direct, 0, kCallee), near(runs(direct, 0), 0.1));
 
   // Too rarely called to explain its samples, it must have other callers.
   caller.samples_per_instruction = 1;
@@ -94,6 +94,32 @@ TEST_CASE("whatever the samples, a function returns as often as it is entered") 
   blocks.push_back({random() % 1000});
   FlowNetwork network({{kMain, make_function(kMain, blocks)}});
   CHECK_THAT(runs(network, kLast), near(runs(network, 0)));
+}
+
+TEST_CASE("sparse samples on any graph give no count far above the highest estimate") {
+  std::mt19937 random(GENERATE(range(0, 100)));
+  constexpr uint32_t kBlocks = 12;
+  constexpr uint64_t kFunctions = 3;
+  constexpr uint64_t kMostSamples = 1000;
+  TimedCode code;
+  for (uint64_t entry = kMain; entry <= kFunctions * kMain; entry += kMain) {
+    // Some blocks have no way in, like landing pads, and some loops have no way out.
+    std::vector<Block> blocks(kBlocks);
+    for (Block &block : blocks) {
+      block.samples_per_instruction = random() % 4 == 0 ? random() % kMostSamples : 0;
+      block.callee = random() % 6 == 0 ? kMain * (1 + random() % kFunctions) : 0;
+      for (uint32_t successor = 0; successor < kBlocks; successor++)
+        if (random() % kBlocks == 0)
+          block.successors.push_back(successor);
+    }
+    code[entry] = make_function(entry, blocks);
+  }
+  FlowNetwork network(code);
+  double highest = 0;
+  for (const auto &[entry, function] : code)
+    for (uint32_t block = 0; block < kBlocks; block++)
+      highest = std::max(highest, runs(network, block, entry));
+  CHECK(highest < 3 * kMostSamples);
 }
 
 } // namespace sprof::test

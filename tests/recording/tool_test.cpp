@@ -77,6 +77,30 @@ TEST_CASE("inferred counts are as large as their evidence, so that --heat can ju
   CHECK(contains(heat(100), R"("too_few_samples": false)"));
 }
 
+TEST_CASE("one sample at a function's end shows that its start ran too") {
+  TempDir dir;
+  std::string app = build(dir, "-no-pie");
+  std::string text = sample_evenly(app, "main", 1);
+  std::string last_instruction = text.substr(text.rfind('\n', text.size() - 2) + 1);
+  std::string profile =
+      run_ok({"sprof-gen", "--binary", app, "-", "-o", "-", "--format", "text"}, last_instruction);
+  CHECK(number_after(profile, "\n 0: ") > 0);
+}
+
+TEST_CASE("branch records and a timer's samples add up in one call") {
+  TempDir dir;
+  std::string app = build(dir, "-no-pie");
+  std::string timer = dir.write("timer.txt", sample_evenly(app, "often", 10));
+  std::string entry = sample_evenly(app, "seldom", 1);
+  entry = "0x" + entry.substr(0, entry.find('\n'));
+  std::string branches = dir.write("branches.txt", entry + "/0x1/P 0x1/" + entry + "/P\n");
+  auto convert = [&](std::vector<std::string> command) {
+    command.insert(command.begin(), {"sprof-gen", "--binary", app, "-o", "-", "--format", "text"});
+    return run_ok(command);
+  };
+  CHECK(convert({timer, branches}) == convert({timer}) + convert({branches}));
+}
+
 TEST_CASE("sprof-gen tells bad usage from failure, and spares its inputs") {
   TempDir dir;
   std::string app = build(dir, "-pie");

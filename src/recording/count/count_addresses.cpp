@@ -164,6 +164,8 @@ Result<AddressCounts> count_addresses(const BinaryIdentity &binary,
     if (*samples == 0) {
       absence = {ErrorCode::Incompatible, explain_absence(recording, binary), input.name()};
       warnings.push_back(absence.what);
+      for (const std::string &likely_cause : facts.warnings)
+        absence.what += "; also, " + likely_cause;
     }
     if (counter.has_guessed_processes())
       warnings.emplace_back(

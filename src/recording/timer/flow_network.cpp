@@ -20,6 +20,8 @@ FlowNetwork::FlowNetwork(const TimedCode &code) {
       add_variable((static_cast<double>(time.samples()) + kStartingSamples) / time.cost(),
                    time.cost());
     }
+    ceilings_.resize(counts_.size(),
+                     std::ranges::max(std::span(counts_).last(function.code.blocks.size())));
   }
   for (const auto &[entry, function] : code)
     lift_gaps(entry, function.code);
@@ -137,8 +139,10 @@ void FlowNetwork::fit() {
     for (Variable runs = 0; runs < times_.size(); runs++) {
       double observed = std::pow(times_[runs].count_without_stalls(counts_[runs]), kShrinkage);
  double estimate = std::lerp(observed, counts_[runs], kFitShare);
-      // Keeping the factor that balancing has found lets it go on from where it stopped.
-      counts_[runs] *= estimate / std::exchange(estimates[runs], estimate);
+      // Keeping the factor that balancing has found lets it go on from where it stopped. Where the
+      // equations do not settle, as in a loop with no way out, a count could so grow from itself.
+      double factor = counts_[runs] / std::exchange(estimates[runs], estimate);
+      counts_[runs] = std::min(estimate * factor, std::max(counts_[runs], ceilings_[runs]));
     }
     equations_.balance(counts_, weights_, kSweepsPerRound);
   }

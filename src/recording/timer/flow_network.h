@@ -53,6 +53,8 @@ private:
   std::vector<Call> calls_;
   /// The blocks are the first variables.
   std::vector<BlockTime> times_;
+  /// For each block, the highest estimate in its function.
+  std::vector<double> ceilings_;
   std::vector<double> counts_;
   std::vector<double> weights_;
   flow::Equations equations_;

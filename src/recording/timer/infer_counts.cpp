@@ -1,9 +1,13 @@
 #include "recording/timer/infer_counts.h"
 
+#include "flow/dominators.h"
 #include "recording/timer/flow_network.h"
 #include "recording/timer/weights.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <cmath>
+#include <utility>
 
 namespace sprof::recording {
 namespace {
@@ -15,6 +19,33 @@ struct IndirectCall {
 
   friend auto operator<=>(const IndirectCall &, const IndirectCall &) = default;
 };
+
+/// The sampled blocks, and those that every path to one of them, or from it to an exit, goes
+/// through.
+std::vector<bool> blocks_known_to_run(const TimedFunction &function) {
+  const std::vector<binary::BasicBlock> &blocks = function.code.blocks;
+  auto exit = static_cast<flow::Block>(blocks.size());
+  flow::Adjacency successors(exit + 1);
+  flow::Adjacency predecessors(exit + 1);
+  for (flow::Block block = 0; block < exit; block++) {
+    successors[block] = blocks[block].successors;
+    if (blocks[block].exits)
+      successors[block].push_back(exit);
+    for (flow::Block successor : successors[block])
+      predecessors[successor].push_back(block);
+  }
+  std::vector<bool> has_run(exit + 1);
+  for (flow::Block block = 0; block < exit; block++)
+    has_run[block] = function.is_sampled(blocks[block]);
+  for (const flow::Dominators &tree :
+       {flow::Dominators(successors, predecessors, function.code.entry_block),
+        flow::Dominators(predecessors, successors, exit)})
+    for (flow::Block block : llvm::reverse(tree.order()))
+      if (has_run[block])
+        has_run[tree.immediate(block)] = true;
+  has_run.pop_back();
+  return has_run;
+}
 
 class CountWriter {
 public:
@@ -33,14 +64,16 @@ public:
   }
 
   void add_blocks() {
-    for (const auto &[entry, function] : code_)
-      for (uint32_t index = 0; const binary::BasicBlock &block : function.code.blocks) {
-        flow::Variable runs = network_.block(entry, index++);
-        // A block that was sampled did run, and a count of 0 would say that it never does.
-        uint64_t least = network_.time(runs).samples() != 0 ? 1 : 0;
-        if (uint64_t count = std::max(scaled(network_.count(runs)), least))
-          add_ranges(function.code.instructions_of(block), count);
+    for (const auto &[entry, function] : code_) {
+      std::vector<bool> has_run = blocks_known_to_run(function);
+      for (uint32_t index = 0; index < has_run.size(); index++) {
+        // A count of 0 would say that the block never runs.
+        uint64_t count = std::max<uint64_t>(scaled(network_.count(network_.block(entry, index))),
+                                            has_run[index] ? 1 : 0);
+        if (count != 0)
+          add_ranges(function.code.instructions_of(function.code.blocks[index]), count);
       }
+    }
     for (const FlowNetwork::Call &call : network_.direct_calls())
       add_call(call.from, call.to, network_.count(call.count));
   }

@@ -23,8 +23,7 @@ std::vector<uint64_t> callees_of_sampled_blocks(const TimedCode &timed) {
   std::vector<uint64_t> callees;
   for (const auto &[entry, function] : timed)
     for (const binary::BasicBlock &block : function.code.blocks) {
-      auto samples = std::span(function.samples).subspan(block.first, block.end - block.first);
-      if (std::ranges::max(samples) == 0)
+      if (!function.is_sampled(block))
         continue;
       for (const binary::Instruction &instruction : function.code.instructions_of(block))
         if (instruction.kind == binary::InstructionKind::Call)

@@ -4,6 +4,7 @@
 #include "binary/binary.h"
 #include "recording/address_counts.h"
 
+#include <algorithm>
 #include <map>
 #include <span>
 #include <vector>
@@ -14,6 +15,10 @@ struct TimedFunction {
   binary::Code code;
   /// For each of code.instructions.
   std::vector<uint64_t> samples;
+
+  bool is_sampled(const binary::BasicBlock &block) const {
+    return std::ranges::max(std::span(samples).subspan(block.first, block.end - block.first)) != 0;
+  }
 };
 
 /// By the address of their entries.
