@@ -38,7 +38,8 @@ def write_perf_data(text: Path, path: Path, size: int) -> None:
         else:
             address, *branches = line.split()
             stack = [int(end, 16) for branch in branches for end in (*branch.split("/")[:2], "2")]
-            samples.append((int(address, 16), struct.pack(f"<Q{len(stack)}Q", len(branches), *stack)))
+            packed = struct.pack(f"<Q{len(stack)}Q", len(branches), *stack)
+            samples.append((int(address, 16), packed))
 
     ip_tid_time_branches, sample_id_all, any_branch = 0x807, 1 << 18, 1 << 3
     attr = struct.pack("<IIQQQQQ24xQ48x", 0, 128, 0, 1, ip_tid_time_branches, 0, sample_id_all,

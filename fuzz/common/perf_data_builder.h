@@ -128,7 +128,8 @@ private:
   std::string attr() const {
     constexpr uint64_t kFields = 0x10827; // IDENTIFIER, BRANCH_STACK, CALLCHAIN, TIME, TID and IP.
     constexpr uint64_t kSampleIdAll = 1 << 18;
-    return words({pair(/*SOFTWARE*/ 1, 80), 0, 1, kFields, 0, kSampleIdAll, 0, 0, 0, branch_types_});
+    return words(
+        {pair(/*SOFTWARE*/ 1, 80), 0, 1, kFields, 0, kSampleIdAll, 0, 0, 0, branch_types_});
   }
 
   std::string names() const {

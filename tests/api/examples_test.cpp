@@ -121,7 +121,8 @@ TEST_CASE("the demo gives the renamed function its counts back, with perf or wit
   std::string out = run_ok({"sh", "-c", R"(PATH=$0:$PATH "$1" "$2")", dir.path(),
                             source_path("examples/demo/run.sh"), build_path("")});
   CAPTURE(out);
-  CHECK(contains(out, is_perf_allowed ? "inferred from where samples fell" : "perf_event_paranoid"));
+  CHECK(
+      contains(out, is_perf_allowed ? "inferred from where samples fell" : "perf_event_paranoid"));
   CHECK(contains(out, "count_edits() has no samples"));
   CHECK(contains(out, "count_edits() has an entry count of "));
   if (contains(out, "Install valgrind"))

@@ -39,7 +39,8 @@ TEST_CASE("an installed prefix can be moved, and serves CMake and pkg-config") {
   CHECK_FALSE(fs::exists(prefix + "/bin/sprof"));
 
   build_project("installed", dir / "build",
-                {"-DCMAKE_PREFIX_PATH=" + prefix, "-DWITH_IR=" + std::to_string(SPROF_HAS_IR), "-DWITH_GEN=" + std::to_string(SPROF_HAS_GEN)});
+                {"-DCMAKE_PREFIX_PATH=" + prefix, "-DWITH_IR=" + std::to_string(SPROF_HAS_IR),
+                 "-DWITH_GEN=" + std::to_string(SPROF_HAS_GEN)});
   check_example(dir / "build/with-sprof");
   check_example(dir / "build/with-static");
   if (SPROF_HAS_IR)

@@ -119,9 +119,9 @@ TEST_CASE("the guide's commands for clang work", "[guide]") {
   dir.write("build/compile_commands.json", R"([{"directory": ")" + dir.path().string() +
                                                R"(", "file": "app.c", "command": ")" +
                                                llvm_tool("clang") + R"( -O2 -c app.c"}])");
-  std::string out = follow(dir, "examples/cmake-helper",
-                           "cp \"$example/collatz.c\" app.c\n" +
-                               commands_under("clang") + "./app 10");
+  std::string out =
+      follow(dir, "examples/cmake-helper",
+             "cp \"$example/collatz.c\" app.c\n" + commands_under("clang") + "./app 10");
   CHECK(out.ends_with("9 takes 19 steps\n"));
   uint64_t recorded_total = 2 * total_of(dir / "monday.prof", "main");
   CHECK(recorded_total > 0);
@@ -135,8 +135,7 @@ TEST_CASE("the guide's commands for GCC work", "[guide]") {
   TempDir dir;
   std::string out =
       follow(dir, "examples/cmake-helper",
-             "cp \"$example/collatz.c\" app.c\n" +
-                 commands_under("GCC") + "./app 10");
+             "cp \"$example/collatz.c\" app.c\n" + commands_under("GCC") + "./app 10");
   CHECK(out.ends_with("9 takes 19 steps\n"));
   CHECK(total_of(dir / "app.afdo", "main") ==
         total_of(dir / "monday.afdo", "main") + total_of(dir / "tuesday.afdo", "main"));

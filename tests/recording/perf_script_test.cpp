@@ -42,9 +42,9 @@ TEST_CASE("branch records are read with or without a stack, files and an address
 }
 
 TEST_CASE("a stack may hold addresses or offsets") {
-  std::string frames = GENERATE(as<std::string>(), "\t5010\n\t5100\n",
-                                "\t5010 f (/bin/app)\n\t5100 main (/bin/app)\n",
-                                "\t1010 g (inlined)\n\t1010 f (/bin/app)\n\t1100 main (/bin/app)\n");
+  std::string frames = GENERATE(
+      as<std::string>(), "\t5010\n\t5100\n", "\t5010 f (/bin/app)\n\t5100 main (/bin/app)\n",
+      "\t1010 g (inlined)\n\t1010 f (/bin/app)\n\t1100 main (/bin/app)\n");
   AddressCounts counts = require_ok(count({kMapping + "app 7 1.5: cycles: \n" + frames + "\n"}));
   CHECK(show(counts.samples) == "1010:1");
   CHECK(show(counts.calls) == "1100-1010:1");

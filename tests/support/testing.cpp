@@ -63,8 +63,10 @@ std::vector<fs::path> corpus_files(std::string_view folder) {
 
 bool can_record() {
   TempDir dir;
-  bool can = fs::exists(build_path("bin/sprof-gen")) &&
-      run({"env", "perf", "record", "-N", "-e", "cpu-clock:u", "-o", dir / "perf.data", "true"}).status == 0;
+  bool can =
+      fs::exists(build_path("bin/sprof-gen")) &&
+      run({"env", "perf", "record", "-N", "-e", "cpu-clock:u", "-o", dir / "perf.data", "true"})
+              .status == 0;
   if (!can)
     report_skip("needs sprof-gen, perf, and a system that lets perf record");
   return can;

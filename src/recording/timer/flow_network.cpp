@@ -138,7 +138,7 @@ void FlowNetwork::fit() {
   for (unsigned round = 0; round < kRounds; round++) {
     for (Variable runs = 0; runs < times_.size(); runs++) {
       double observed = std::pow(times_[runs].count_without_stalls(counts_[runs]), kShrinkage);
- double estimate = std::lerp(observed, counts_[runs], kFitShare);
+      double estimate = std::lerp(observed, counts_[runs], kFitShare);
       // Keeping the factor that balancing has found lets it go on from where it stopped. Where the
       // equations do not settle, as in a loop with no way out, a count could so grow from itself.
       double factor = counts_[runs] / std::exchange(estimates[runs], estimate);
