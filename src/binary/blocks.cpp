@@ -12,10 +12,6 @@ bool can_fall_through(const Instruction &instruction) {
          instruction.kind == Kind::ConditionalJump || instruction.is_call();
 }
 
-bool is_direct_jump(const Instruction &instruction) {
-  return instruction.kind == Kind::Jump || instruction.kind == Kind::ConditionalJump;
-}
-
 /// Whether the instruction after the one at `position` starts where that ends.
 bool has_neighbour(const Code &code, uint32_t position) {
   return position + 1 < code.instructions.size() &&
@@ -27,7 +23,7 @@ std::vector<bool> find_targets(const Code &code, uint32_t entry, const JumpTarge
   std::vector<bool> is_target(code.instructions.size());
   is_target[entry] = true;
   for (const Instruction &instruction : code.instructions)
-    if (is_direct_jump(instruction))
+    if (instruction.is_direct_jump())
       if (std::optional<uint32_t> target = code.instruction_at(instruction.target))
         is_target[*target] = true;
   for (const auto &[jump, targets] : jump_targets)
@@ -62,7 +58,7 @@ std::vector<uint32_t> add_known_edges(Code &code, const JumpTargets &jump_target
       block.successors.push_back(index + 1);
     if (last.kind == Kind::Return) {
       block.exits = true;
-    } else if (is_direct_jump(last)) {
+    } else if (last.is_direct_jump()) {
       if (std::optional<uint32_t> target = code.instruction_at(last.target))
         block.successors.push_back(code.block_of(*target));
       else

@@ -24,7 +24,8 @@ enum class InstructionKind : uint8_t {
 
 struct Instruction {
   uint64_t address = 0;
-  /// Of a Call, Jump or ConditionalJump; otherwise 0.
+  /// Of a Call, Jump or ConditionalJump, unless it goes through the GOT to another binary;
+  /// otherwise 0.
   uint64_t target = 0;
   /// A hash of the mnemonic and the kinds of operands, without registers, constants or addresses.
   uint16_t operation = 0;
@@ -36,6 +37,9 @@ struct Instruction {
   bool stores = false;
 
   uint64_t end() const { return address + size; }
+  bool is_direct_jump() const {
+    return kind == InstructionKind::Jump || kind == InstructionKind::ConditionalJump;
+  }
   bool is_call() const {
     return kind == InstructionKind::Call || kind == InstructionKind::IndirectCall;
   }

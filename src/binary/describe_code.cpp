@@ -17,7 +17,7 @@ struct Inlining {
 };
 
 bool is_call_or_tail_call(const Instruction &instruction, const Code &code) {
-  bool jumps_out = instruction.target != 0 && !code.instruction_at(instruction.target);
+  bool jumps_out = instruction.is_direct_jump() && !code.instruction_at(instruction.target);
   return instruction.is_call() || jumps_out;
 }
 

@@ -68,9 +68,8 @@ InstructionKind kind_of(const llvm::MCInstrDesc &description, std::string_view n
   return name.starts_with("NOOP") ? InstructionKind::Nop : InstructionKind::Plain;
 }
 
-bool has_direct_target(InstructionKind kind) {
-  return kind == InstructionKind::Call || kind == InstructionKind::Jump ||
-         kind == InstructionKind::ConditionalJump;
+bool is_indirect(InstructionKind kind) {
+  return kind == InstructionKind::IndirectCall || kind == InstructionKind::IndirectJump;
 }
 
 } // namespace
@@ -128,6 +127,16 @@ Instruction Disassembler::describe_opcode(const llvm::MCInst &instruction) const
           .stores = description.mayStore()};
 }
 
+// rustc and -fno-plt call the functions of other files through the GOT, which never changes.
+void Disassembler::resolve_through_got(const llvm::MCInst &decoded,
+                                       Instruction &instruction) const {
+  std::optional<uint64_t> slot = relative_address(decoded, instruction);
+  if (!slot || !file_.got().contains(*slot))
+    return;
+  instruction.kind = instruction.is_call() ? InstructionKind::Call : InstructionKind::Jump;
+  instruction.target = file_.pointer_at(*slot).value_or(0);
+}
+
 void Disassembler::decode(AddressRange range, std::vector<Instruction> &out) {
   std::string_view bytes = file_.bytes_at(range.start).substr(0, range.end - range.start);
   bool has_hints = file_.architecture() == Architecture::AArch64;
@@ -143,8 +152,10 @@ void Disassembler::decode(AddressRange range, std::vector<Instruction> &out) {
     Instruction &instruction = out.emplace_back(*common);
     instruction.address = address;
     instruction.size = static_cast<uint8_t>(size);
-    if (has_direct_target(instruction.kind))
+    if (instruction.kind == InstructionKind::Call || instruction.is_direct_jump())
       target_->analysis->evaluateBranch(decoded, address, size, instruction.target);
+    else if (is_indirect(instruction.kind))
+      resolve_through_got(decoded, instruction);
     else if (has_hints && is_nop_hint(decoded, opcode_name(decoded)))
       instruction = {.address = address, .size = instruction.size, .kind = InstructionKind::Nop};
   }

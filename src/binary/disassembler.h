@@ -37,6 +37,7 @@ private:
   struct Target;
 
   Instruction describe_opcode(const llvm::MCInst &instruction) const;
+  void resolve_through_got(const llvm::MCInst &decoded, Instruction &instruction) const;
 
   const ElfFile &file_;
   std::unique_ptr<Target> target_;

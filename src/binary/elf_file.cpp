@@ -99,6 +99,8 @@ Result<void> ElfFile::read_headers() {
   }
   dynamic_relocations_ = relocations_in(find_section(".rela.dyn"));
   plt_relocations_ = find_section(".rela.plt");
+  if (const Section *got = find_section(".got"))
+    got_ = {got->sh_addr, got->sh_addr + got->sh_size};
   build_id_ = read_build_id(*this);
   return {};
 }
@@ -171,10 +173,13 @@ std::optional<uint64_t> ElfFile::pointer_at(uint64_t address) const {
 
   // lld leaves the bytes 0. Linkers put the relative relocations first, sorted by address.
   uint32_t relative = object_->getELFFile().getRelativeRelocationType();
+  auto is_relative = [&](const Relocation &each) {
+    return each.getType(/*isMips64EL=*/false) == relative;
+  };
   const auto *found = llvm::partition_point(dynamic_relocations_, [&](const Relocation &each) {
-    return each.getType(/*isMips64EL=*/false) == relative && each.r_offset < address;
+    return is_relative(each) && each.r_offset < address;
   });
-  if (found == dynamic_relocations_.end() || found->r_offset != address)
+  if (found == dynamic_relocations_.end() || !is_relative(*found) || found->r_offset != address)
     return std::nullopt;
   return found->r_addend;
 }

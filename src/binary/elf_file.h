@@ -31,6 +31,7 @@ public:
   const std::string &build_id() const { return build_id_; }
   const std::vector<Segment> &segments() const { return segments_; }
   llvm::ArrayRef<Section> sections() const { return sections_; }
+  AddressRange got() const { return got_; }
 
   /// The first section of this name that has bytes in the file, or null.
   const Section *find_section(std::string_view name) const;
@@ -66,6 +67,7 @@ private:
   std::vector<Segment> segments_;
   llvm::ArrayRef<Section> sections_;
   std::vector<AddressRange> code_sections_;
+  AddressRange got_;
   llvm::ArrayRef<Relocation> dynamic_relocations_;
   const Section *plt_relocations_ = nullptr;
 };

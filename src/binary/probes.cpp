@@ -12,7 +12,8 @@
 //
 // A step counts from the probe before, or from the symbol whose GUID the record has. A sentinel is
 // no probe: it comes first, and its value is the GUID of another symbol to count from. The value of
-// any other probe is its address, as written by LLVM 15 and earlier.
+// any other probe is its address, as older releases wrote it. There the steps run on from one
+// record into the next.
 //
 // An inlined probe can lose track of where it was inlined, as when two blocks are merged. It is
 // then in a record of the callee, which counts from the caller's symbol.
@@ -53,6 +54,10 @@ Probe read_probe(Cursor &in) {
   if ((probe.flags & kHasDiscriminator) != 0)
     probe.location.discriminator = static_cast<uint32_t>(in.small_uleb("a probe's discriminator"));
   return probe;
+}
+
+uint64_t address_of(const Probe &probe, uint64_t previous) {
+  return (probe.flags & kHasStep) != 0 ? previous + probe.operand : probe.operand;
 }
 
 /// Reads one top-level record. Calls `on_function(guid, site, depth)` for it and for each inlinee,
@@ -122,30 +127,33 @@ Result<void> Probes::index_descriptors() {
 Result<void> Probes::index_records() {
   std::string_view section = file_.contents(file_.find_section(kProbeSection));
   Fault fault;
-  bool has_addresses = false;
+  // That of the last probe, once one has had a whole address.
+  std::optional<uint64_t> address;
   for (Cursor in(section, fault); !in.at_end();) {
     const char *start = in.position();
-    Record &record = records_.emplace_back();
-    read_record(
-        in,
-        [&](uint64_t guid, uint32_t, size_t depth) {
-          if (depth == 0)
-            record.symbol = guid;
-        },
-        [&](const Probe &probe) {
-          if ((probe.flags & kIsSentinel) != 0)
-            record.symbol = probe.operand;
-          else
-            has_addresses |= (probe.flags & kHasStep) == 0;
-        });
+    Record record{.bytes = {}, .origin = address};
+    auto on_function = [&](uint64_t guid, uint32_t, size_t depth) {
+      if (depth == 0)
+        record.symbol = guid;
+    };
+    std::optional<uint64_t> first_address;
+    read_record(in, on_function, [&](const Probe &probe) {
+      if ((probe.flags & kIsSentinel) != 0)
+        record.symbol = probe.operand;
+      else if (address || (probe.flags & kHasStep) == 0)
+        address = address_of(probe, address.value_or(0));
+      if (!first_address)
+        first_address = address;
+    });
     record.bytes = {start, in.position()};
+    if (first_address) {
+      const SymbolTable::Symbol *symbol = symbols_.containing(*first_address);
+      record.symbol = symbol ? static_cast<uint64_t>(guid_of(symbol->name)) : 0;
+    }
+    records_.push_back(record);
   }
   if (fault)
     return error_of(fault, file_, kProbeSection);
-  if (has_addresses)
-    return file_.error(ErrorCode::Unsupported,
-                       "the pseudo-probes are those of clang 15 or earlier: build with a later "
-                       "clang, or with -fdebug-info-for-profiling in their place");
   std::ranges::sort(records_, {}, [](const Record &record) {
     return std::pair(record.symbol, record.bytes.data());
   });
@@ -196,7 +204,7 @@ Result<void> Probes::locate_record(std::string_view record, uint64_t address, co
   auto on_probe = [&](const Probe &probe) {
     if ((probe.flags & kIsSentinel) != 0)
       return;
-    address += probe.operand;
+    address = address_of(probe, address);
     if (std::optional<uint32_t> instruction = code.instruction_at(address))
       map.locations.push_back({.instruction = *instruction,
                                .scope = path.back(),
@@ -214,7 +222,7 @@ Result<LocationMap> Probes::locate(const Function &function, const Code &code) c
   for (AddressRange range : function.ranges)
     for (const SymbolTable::Symbol &symbol : symbols_.starting_at(range.start))
       for (const Record &record : records_of(symbol))
-        SPROF_CHECK(locate_record(record.bytes, range.start, code, map));
+        SPROF_CHECK(locate_record(record.bytes, record.origin.value_or(range.start), code, map));
   std::ranges::sort(map.locations, {}, [](const InstructionLocation &each) {
     return std::tuple(each.instruction, each.scope, each.location);
   });

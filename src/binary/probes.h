@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,8 @@ private:
     /// The GUID of the symbol that its addresses count from.
     uint64_t symbol = 0;
     std::string_view bytes;
+    /// Where its first step counts from, if that is not the symbol.
+    std::optional<uint64_t> origin;
   };
 
   Probes(const ElfFile &file, const SymbolTable &symbols) : file_(file), symbols_(symbols) {}

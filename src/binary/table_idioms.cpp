@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringSwitch.h>
 
 #include <array>
+#include <map>
 
 namespace sprof::binary {
 namespace {
@@ -15,6 +16,8 @@ public:
   TableIdioms find(Architecture architecture, std::span<const Instruction> instructions) {
     for (const Instruction &instruction : instructions) {
       decoded_ = disassembler_.operands_of(instruction);
+      if (auto size = size_by_block_.find(instruction.address); size != size_by_block_.end())
+        jump_.size = size->second;
       if (architecture == Architecture::X86)
         visit_x86(instruction);
       else
@@ -24,7 +27,7 @@ public:
         found_.jumps.push_back(jump_);
       }
       if (instruction.kind != InstructionKind::Plain && instruction.kind != InstructionKind::Nop)
-        start_block(instruction);
+        start_block();
       position_++;
     }
     return std::move(found_);
@@ -37,11 +40,19 @@ private:
   bool has_reg(unsigned operand) const { return decoded_.getOperand(operand).getReg().isValid(); }
   uint64_t constant(unsigned operand) const { return decoded_.getOperand(operand).getImm(); }
 
-  void start_block(const Instruction &previous) {
+  void start_block() {
     jump_ = {};
-    if (previous.kind == InstructionKind::ConditionalJump && compared_)
-      jump_.size = *compared_ + 1;
     compared_.reset();
+  }
+
+  /// An index is in range where an unsigned comparison finds it no higher than the last.
+  void read_aarch64_range_check(const Instruction &branch) {
+    constexpr uint64_t kHigher = 8;
+    constexpr uint64_t kLowerOrSame = 9;
+    if (constant(0) == kHigher)
+      size_by_block_[branch.end()] = *compared_ + 1;
+    else if (constant(0) == kLowerOrSame)
+      size_by_block_[branch.target] = *compared_ + 1;
   }
 
   void visit_x86(const Instruction &instruction) {
@@ -98,6 +109,8 @@ private:
       jump_.origin = address;
     } else if (name == "SUBSWri" || name == "SUBSXri") {
       compared_ = constant(2);
+    } else if (name == "Bcc" && compared_) {
+      read_aarch64_range_check(instruction);
     } else if (name == "ADDXrs" || name == "ADDXrx") {
       // Below the kind of shift or extension is its amount. The signed extensions have bit 5.
       constexpr uint64_t kAmountMask = 7;
@@ -117,6 +130,8 @@ private:
   TableJump jump_;
   /// The last constant that the block compared with.
   std::optional<uint64_t> compared_;
+  /// The sizes that range checks show, by the address of the block where they hold.
+  std::map<uint64_t, uint64_t> size_by_block_;
   std::array<std::optional<uint64_t>, kAArch64Registers> pages_;
 };
 

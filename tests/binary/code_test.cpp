@@ -137,3 +137,16 @@ TEST_CASE("a call to another library is named by its PLT entry", "[binary]") {
   binary::Code code = binary.decode(function_named(binary, "_Z5greetv"));
   CHECK(binary.symbol_at(code.instructions.back().target) == "puts");
 }
+
+TEST_CASE("a tail call through the GOT is direct", "[binary]") {
+  std::string linker = GENERATE("-fuse-ld=bfd", "-fuse-ld=lld");
+  CAPTURE(linker);
+  Sample sample(clang_with_lines() + Words{"-fno-plt", "-Wa,-mrelax-relocations=no", linker});
+  binary::Binary binary = require_ok(binary::Binary::open(sample.program()));
+  binary::Code code = binary.decode(function_named(binary, "_Z3sumj"));
+  auto call = std::ranges::find(code.instructions, function_named(binary, "_Z8scramblej").entry(),
+                                &binary::Instruction::target);
+  REQUIRE(call != code.instructions.end());
+  CHECK(call->kind == InstructionKind::Jump);
+  CHECK(call->loads);
+}

@@ -49,6 +49,16 @@ TEST_CASE("a function in many pieces gives llvm-profgen's profile", "[profgen]")
   check_same_as_profgen(sample, sample.walk(GENERATE(1U, 2U, 3U)));
 }
 
+TEST_CASE("the probes of clang 14, which have whole addresses, give llvm-profgen's profile",
+          "[profgen]") {
+  if (!is_installed("clang-14"))
+    return;
+  Words command = clang_with_probes();
+  command.front() = "clang-14";
+  Sample sample(command);
+  check_same_as_profgen(sample, sample.walk());
+}
+
 TEST_CASE("a real run gives llvm-profgen's profile", "[profgen]") {
   Words command = GENERATE(clang_with_lines(), clang_with_probes());
   CAPTURE(command);

@@ -227,17 +227,17 @@ const binary::Function &function_named(binary::Binary &binary, std::string_view 
 }
 
 bool record_branches(const Words &command, const std::string &output) {
-  static const TempDir kFolder;
-  static const bool kWorks =
+  static const TempDir folder;
+  static const bool works =
       run({llvm_tool("clang"), "-O2", source_path("examples/demo/soft-lbr.c"), "-o",
-           kFolder / "soft-lbr"})
+           folder / "soft-lbr"})
               .status == 0 &&
-      run({kFolder / "soft-lbr", "-o", kFolder / "trial.txt", "--", "true"}).status == 0;
-  if (kWorks)
-    run_ok(Words{kFolder / "soft-lbr", "-o", output, "--"} + command);
+      run({folder / "soft-lbr", "-o", folder / "trial.txt", "--", "true"}).status == 0;
+  if (works)
+    run_ok(Words{folder / "soft-lbr", "-o", output, "--"} + command);
   else
     report_skip("the software branch recorder needs x86-64 and ptrace");
-  return kWorks;
+  return works;
 }
 
 bool is_installed(const std::string &program) {

@@ -44,6 +44,7 @@ uint64_t lowest_head_count(const binary::Function &function, const binary::Code 
 
   // An inlinee's code is on the line of its call, as far as the function's own blocks go.
   std::vector<std::optional<Location>> calls;
+  calls.reserve(map.scopes.size());
   for (const binary::Scope &scope : map.scopes)
     calls.push_back(scope.parent ? calls[*scope.parent].value_or(scope.site)
                                  : std::optional<Location>());
