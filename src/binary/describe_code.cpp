@@ -21,7 +21,7 @@ struct Inlining {
 void add_call(const Binary &binary, const Code &code, const InstructionLocation &at,
               NameTable &names, ProgramFunction &function) {
   const Instruction &instruction = code.instructions[at.instruction];
-  bool is_tail_call = instruction.target != 0 && !code.instruction_at(instruction.target);
+  bool is_tail_call = instruction.is_direct_jump() && !code.instruction_at(instruction.target);
   if (!at.takes_calls || !(instruction.is_call() || is_tail_call))
     return;
   std::string_view callee = instruction.target == 0 ? "" : binary.symbol_at(instruction.target);

@@ -124,13 +124,7 @@ TEST_CASE("each compiler's recording stays as it is, and follows an edit", "[com
   std::string profile = old.dir / "old.prof";
   if (!record_branches({old.program()}, recording))
     return;
-  // Up to clang 15, the probes in a binary have a layout that only llvm-profgen reads.
-  bool has_old_probes = toolchain.compiler == "clang-14" && toolchain.has_probes();
-  if (has_old_probes)
-    run_ok({llvm_tool("llvm-profgen"), "--perfscript", recording, "--binary", old.program(), "--output",
-            profile});
-  else
-    run_ok({"sprof-gen", "--binary", old.program(), recording, "-o", profile});
+  run_ok({"sprof-gen", "--binary", old.program(), recording, "-o", profile});
 
   Project edited(toolchain,
                  std::regex_replace(std::regex_replace(kSource, std::regex("price"), "quote"),
@@ -139,7 +133,7 @@ TEST_CASE("each compiler's recording stays as it is, and follows an edit", "[com
   REQUIRE((toolchain.has_probes() || edited.count_of_quote(profile) == 0));
   std::string repaired = old.dir / "new.prof";
   Words output = {"-o", repaired, "--format", toolchain.is_gcc() ? "gcov" : "extbinary"};
-  for (size_t form = 0; form < (has_old_probes ? 1 : old.forms().size()); form++) {
+  for (size_t form = 0; form < old.forms().size(); form++) {
     CAPTURE(old.forms()[form]);
     CHECK(
         contains(run_ok(Words{"sprof-match", profile} + old.forms()[form] + output), " 0.0% of "));

@@ -45,15 +45,6 @@ uint64_t number_after(const std::string &text, const std::string &pattern) {
   return std::stoull(match[1]);
 }
 
-bool can_record(const TempDir &dir) {
-  bool is_allowed =
-      run({"env", "perf", "record", "-N", "-e", "cpu-clock:u", "-o", dir / "perf.data", "true"})
-          .status == 0;
-  if (!is_allowed)
-    report_skip("needs perf, and a system that allows it");
-  return is_allowed;
-}
-
 } // namespace
 
 TEST_CASE("sprof-gen reports what it used, and keeps the report out of the profile") {
@@ -86,6 +77,30 @@ TEST_CASE("inferred counts are as large as their evidence, so that --heat can ju
   CHECK(contains(heat(100), R"("too_few_samples": false)"));
 }
 
+TEST_CASE("one sample at a function's end shows that its start ran too") {
+  TempDir dir;
+  std::string app = build(dir, "-no-pie");
+  std::string text = sample_evenly(app, "main", 1);
+  std::string last_instruction = text.substr(text.rfind('\n', text.size() - 2) + 1);
+  std::string profile =
+      run_ok({"sprof-gen", "--binary", app, "-", "-o", "-", "--format", "text"}, last_instruction);
+  CHECK(number_after(profile, "\n 0: ") > 0);
+}
+
+TEST_CASE("branch records and a timer's samples add up in one call") {
+  TempDir dir;
+  std::string app = build(dir, "-no-pie");
+  std::string timer = dir.write("timer.txt", sample_evenly(app, "often", 10));
+  std::string entry = sample_evenly(app, "seldom", 1);
+  entry = "0x" + entry.substr(0, entry.find('\n'));
+  std::string branches = dir.write("branches.txt", entry + "/0x1/P 0x1/" + entry + "/P\n");
+  auto convert = [&](std::vector<std::string> command) {
+    command.insert(command.begin(), {"sprof-gen", "--binary", app, "-o", "-", "--format", "text"});
+    return run_ok(command);
+  };
+  CHECK(convert({timer, branches}) == convert({timer}) + convert({branches}));
+}
+
 TEST_CASE("sprof-gen tells bad usage from failure, and spares its inputs") {
   TempDir dir;
   std::string app = build(dir, "-pie");
@@ -99,9 +114,9 @@ TEST_CASE("sprof-gen tells bad usage from failure, and spares its inputs") {
 }
 
 TEST_CASE("perf's own recordings give indirect targets, in every form") {
-  TempDir dir;
-  if (!can_record(dir))
+  if (!can_record())
     return;
+  TempDir dir;
   std::string app = build(dir, "-pie");
   std::string record = GENERATE(as<std::string>(), //
                                 "record -o perf.data && cat perf.data",
@@ -122,9 +137,9 @@ record() { perf record -q -N -g -F 10000 -e cpu-clock:u "$@" sh -c './app 999999
 }
 
 TEST_CASE("a recording of another build is refused") {
-  TempDir dir;
-  if (!can_record(dir))
+  if (!can_record())
     return;
+  TempDir dir;
   std::string data = dir / "perf.data";
   run_ok({"perf", "record", "-N", "-e", "cpu-clock:u", "-o", data, build(dir, "-pie"), "9999999"});
   Run refused = run({"sprof-gen", "--binary", build(dir, "-O1"), data, "-o", dir / "app.prof"});

@@ -1,6 +1,7 @@
 #include "recording/profile/build_check.h"
 
 #include "binary/build_flags.h"
+#include "format/layout.h"
 #include "profile/counts.h"
 #include "sprof/names.h"
 
@@ -15,9 +16,9 @@ using Family = binary::Compiler::Family;
 /// Most programs have a little code from libraries that were built in other ways.
 constexpr double kShareWorthAWarning = 0.05;
 
-/// The releases of GCC that read version 2 of gcov, which is the one that sprof writes.
-constexpr uint32_t kOldestGcc = 12;
-constexpr uint32_t kNewestGcc = 15;
+/// Each release of GCC reads one version of gcov.
+constexpr uint32_t kFirstGccForGcov2 = 12;
+constexpr uint32_t kFirstGccForGcov3 = 16;
 
 } // namespace
 
@@ -50,6 +51,14 @@ Family BuildCheck::main_family() const {
 
 Format BuildCheck::format() const {
   return main_family() == Family::Gcc ? Format::Gcov : Format::ExtBinary;
+}
+
+uint32_t BuildCheck::gcov_version() const {
+  if (format() != Format::Gcov)
+    return 0;
+  if (gcc_version_ >= kFirstGccForGcov3)
+    return format::gcov::kVersionWithFiles;
+  return gcc_version_ >= kFirstGccForGcov2 ? format::gcov::kDefaultVersion : format::gcov::kVersionWithWordStrings;
 }
 
 std::string BuildCheck::describe(const Share &share) const {
@@ -85,10 +94,6 @@ Result<std::vector<std::string>> BuildCheck::findings() const {
       return Error{ErrorCode::InvalidArgument, what, binary_.path()};
     warnings.push_back(what);
   }
-  if (format() == Format::Gcov && (gcc_version_ < kOldestGcc || gcc_version_ > kNewestGcc))
-    warnings.push_back("it was built by GCC " + std::to_string(gcc_version_) + ", and only GCC " +
-                       std::to_string(kOldestGcc) + " to " + std::to_string(kNewestGcc) +
-                       " read the gcov files that sprof writes: build with one of those");
   return warnings;
 }
 

@@ -20,6 +20,8 @@ public:
 
   /// What the compiler of most of the weight reads.
   Format format() const;
+  /// As Traits::gcov_version.
+  uint32_t gcov_version() const;
   /// Warnings, or an error if the profile would be of no use.
   Result<std::vector<std::string>> findings() const;
 

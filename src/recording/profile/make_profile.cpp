@@ -32,6 +32,7 @@ public:
     if (format == Format::ExtBinary)
       described = std::move(descriptions_).finish();
     Profile profile = std::move(records_).finish(format, std::move(described));
+    profile.traits().gcov_version = check_.gcov_version();
     if (options_.symbol_list) {
       SPROF_TRY(std::vector<const binary::Function *> functions, binary_.all_functions());
       for (const binary::Function *function : functions)
