@@ -2,6 +2,9 @@
 
 #include "support/bytes.h"
 
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Object/Decompressor.h>
+
 namespace sprof::binary {
 namespace {
 
@@ -25,8 +28,7 @@ public:
 
   Result<std::string> run() && {
     for (Section &section : sections_)
-      section.sh_addr =
-          (section.sh_flags & elf::SHF_ALLOC) != 0 ? kLoadAddress + section.sh_offset : 0;
+      SPROF_CHECK(place(section));
     SPROF_CHECK(place_symbols());
     for (Section &section : sections_) {
       if (section.sh_type != elf::SHT_RELA)
@@ -57,6 +59,29 @@ private:
     image_.resize(llvm::alignTo(image_.size(), sizeof(uint64_t)));
     image_ += bytes;
     return image_.size() - bytes.size();
+  }
+
+  /// Afterwards its bytes are plain, and lie within the image.
+  Result<void> place(Section &section) {
+    std::string_view stored = section.sh_type == elf::SHT_NOBITS ? "" : object_.contents(&section);
+    section.sh_addr =
+        (section.sh_flags & elf::SHF_ALLOC) != 0 ? kLoadAddress + section.sh_offset : 0;
+    // The first header has no bytes, and may hold the number of sections as its size.
+    if (section.sh_type != elf::SHT_NULL && stored.empty()) {
+      section.sh_offset = 0;
+      section.sh_size = 0;
+    }
+    if ((section.sh_flags & elf::SHF_COMPRESSED) == 0)
+      return {};
+    SPROF_TRY(auto decompressor, checked(llvm::object::Decompressor::create(
+                                     "", stored, /*IsLE=*/true, /*Is64Bit=*/true)));
+    llvm::SmallString<0> plain;
+    if (llvm::Error cause = decompressor.resizeAndDecompress(plain))
+      return damaged(llvm::toString(std::move(cause)));
+    section.sh_flags &= ~uint64_t{elf::SHF_COMPRESSED};
+    section.sh_offset = append(plain.str());
+    section.sh_size = plain.size();
+    return {};
   }
 
   Result<void> place_symbols() {
@@ -91,14 +116,11 @@ private:
   }
 
   Result<void> relocate(const Section &relocations) {
-    if (relocations.sh_info >= sections_.size())
+    if (relocations.sh_info >= sections_.size() ||
+        sections_[relocations.sh_info].sh_type == elf::SHT_NULL)
       return damaged("relocations for a section that does not exist");
     const Section &section = sections_[relocations.sh_info];
-    if ((section.sh_flags & elf::SHF_COMPRESSED) != 0)
-      return object_.error(ErrorCode::Unsupported,
-                           "its debug information is compressed: name the program that it was "
-                           "linked into, or compile it with -gz=none");
-    uint64_t size = object_.contents(&object_.sections()[relocations.sh_info]).size();
+    uint64_t size = section.sh_size;
     SPROF_TRY(auto list, checked(headers_.relas(relocations)));
     for (const Relocation &relocation : list) {
       uint32_t symbol = relocation.getSymbol(/*isMips64EL=*/false);
@@ -148,9 +170,9 @@ private:
     if (!first)
       return;
     std::string joined;
-    for (const Section &section : object_.sections())
+    for (const Section &section : sections_)
       if (llvm::expectedToOptional(headers_.getSectionName(section)) == name)
-        joined += object_.contents(&section);
+        joined += image_.substr(section.sh_offset, section.sh_size);
     Section &section = sections_[static_cast<size_t>(first - object_.sections().data())];
     section.sh_offset = append(joined);
     section.sh_size = joined.size();

@@ -151,7 +151,7 @@ CompilerOutput output_of(const CompilerIdentity &compiler, bool probes) {
 std::vector<std::string> added_flags(Family family, CompilerOutput output, bool probes) {
   std::vector<std::string> flags = {"-w"};
   if (output == CompilerOutput::Object)
-    llvm::append_values(flags, "-fno-lto", "-gz=none", "-gno-split-dwarf");
+    llvm::append_values(flags, "-fno-lto", "-gno-split-dwarf");
   if (family == Family::Gcc) {
     llvm::append_values(flags, "-g1", "-fdiagnostics-color=never");
     return flags;

@@ -130,7 +130,7 @@ TEST_CASE("each compiler's recording stays as it is, and follows an edit", "[com
                  std::regex_replace(std::regex_replace(kSource, std::regex("price"), "quote"),
                                     std::regex(R"(/\*new lines\*/)"), "\n\n\n"));
   // With probes, clang looks for renames itself.
-  REQUIRE((toolchain.has_probes() || edited.count_of_quote(profile) == 0));
+  uint64_t unrepaired = toolchain.has_probes() ? 0 : edited.count_of_quote(profile);
   std::string repaired = old.dir / "new.prof";
   Words output = {"-o", repaired, "--format", toolchain.is_gcc() ? "gcov" : "extbinary"};
   for (size_t form = 0; form < old.forms().size(); form++) {
@@ -141,7 +141,7 @@ TEST_CASE("each compiler's recording stays as it is, and follows an edit", "[com
 
     run_ok(Words{"sprof-match", profile} + edited.forms()[form] + output);
     CHECK_FALSE(contains(text_of(repaired), "price"));
-    CHECK(edited.count_of_quote(repaired) > 10);
+    CHECK(edited.count_of_quote(repaired) > unrepaired + 10);
     if (!toolchain.has_probes())
       CHECK(std::regex_search(record_in(text_of(repaired), "quote"),
                               std::regex(R"(\n 8(\.\d+)?: \d+ _Z4notej:)")));

@@ -58,7 +58,8 @@ uint32_t BuildCheck::gcov_version() const {
     return 0;
   if (gcc_version_ >= kFirstGccForGcov3)
     return format::gcov::kVersionWithFiles;
-  return gcc_version_ >= kFirstGccForGcov2 ? format::gcov::kDefaultVersion : format::gcov::kVersionWithWordStrings;
+  return gcc_version_ >= kFirstGccForGcov2 ? format::gcov::kDefaultVersion
+                                           : format::gcov::kVersionWithWordStrings;
 }
 
 std::string BuildCheck::describe(const Share &share) const {
