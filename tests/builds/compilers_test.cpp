@@ -26,7 +26,7 @@ __attribute__((noinline)) unsigned price(unsigned n) {
   return mixer.state;
 }
 int main() {
-  for (unsigned i = 0; i < 300000; i++)
+  for (unsigned i = 0; i < 4000000; i++)
     note(price(i));
   return 0;
 }
