@@ -6,7 +6,7 @@ add_library(sprof-plugin MODULE ${sources}
 sprof_configure_target(sprof-plugin)
 sprof_use_llvm_headers(sprof-plugin)
 set_target_properties(sprof-plugin PROPERTIES PREFIX "" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_include_directories(sprof-plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(sprof-plugin PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(sprof-plugin PRIVATE SPROF_VERSION="${PROJECT_VERSION}")
 target_compile_options(sprof-plugin PRIVATE $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
 target_link_options(sprof-plugin PRIVATE

@@ -2,24 +2,13 @@
 //
 //   !{!"name", !"numbers", !"callee", ...}
 //
-// with a callee for each call, empty if it is indirect. The numbers are ULEB128:
-//
-//   policy, checksum, optimised
-//   count x { line, discriminator, block }         places
-//   count x { line, discriminator }                calls
-//   count x { from, to }                           edges
-//   count x { block }                              dead ends
-//
-// and, unless the function's CodeKind is Unknown:
-//
-//   code kind, 1 + prologue or 0
-//   operations of each place
+// with a callee for each call, empty if it is indirect. ir/function_bytes.h gives the numbers.
 #include "stored_description.h"
+
+#include "ir/function_bytes.h"
 
 #include <llvm/IR/Metadata.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/DataExtractor.h>
-#include <llvm/Support/LEB128.h>
 
 #include <unordered_set>
 
@@ -32,79 +21,6 @@ constexpr unsigned kNameOperand = 0;
 constexpr unsigned kNumbersOperand = 1;
 constexpr unsigned kFirstCalleeOperand = 2;
 
-class Encoder {
-public:
-  explicit Encoder(std::string &bytes) : stream_(bytes) {}
-
-  template <class T> void number(T value) {
-    llvm::encodeULEB128(static_cast<uint64_t>(value), stream_);
-  }
-  template <class T> void count(const std::vector<T> &items) { number(items.size()); }
-  void optional(std::optional<uint32_t> value) { number(value ? uint64_t{*value} + 1 : 0); }
-  static bool has_operations(const ProgramFunction &function) {
-    return function.code != CodeKind::Unknown;
-  }
-
-private:
-  llvm::raw_string_ostream stream_;
-};
-
-class Decoder {
-public:
-  explicit Decoder(llvm::StringRef bytes)
-      : bytes_(bytes, /*IsLittleEndian=*/true, /*AddressSize=*/0) {}
-
-  template <class T> void number(T &value) { value = static_cast<T>(bytes_.getULEB128(cursor_)); }
-  // An item takes at least a byte, which bounds what a damaged count can allocate.
-  template <class T> void count(std::vector<T> &items) {
-    items.resize(std::min<uint64_t>(bytes_.getULEB128(cursor_), bytes_.size() - cursor_.tell()));
-  }
-  void optional(std::optional<uint32_t> &value) {
-    if (uint64_t stored = bytes_.getULEB128(cursor_); stored != 0)
-      value = static_cast<uint32_t>(stored - 1);
-  }
-  bool has_operations(const ProgramFunction &) const { return !bytes_.eof(cursor_); }
-  /// Whether the bytes were all read, and were enough.
-  bool finish() { return !llvm::errorToBool(cursor_.takeError()) && bytes_.eof(cursor_); }
-
-private:
-  llvm::DataExtractor bytes_;
-  llvm::DataExtractor::Cursor cursor_{0};
-};
-
-/// Takes `function` through an Encoder or a Decoder.
-template <class Coder, class Described> void code(Coder &coder, Described &function) {
-  auto location = [&](auto &at) {
-    coder.number(at.line);
-    coder.number(at.discriminator);
-  };
-  coder.number(function.policy);
-  coder.number(function.checksum);
-  coder.number(function.optimised);
-  coder.count(function.places);
-  for (auto &place : function.places) {
-    location(place.location);
-    coder.number(place.block);
-  }
-  coder.count(function.calls);
-  for (auto &call : function.calls)
-    location(call.location);
-  coder.count(function.edges);
-  for (auto &edge : function.edges) {
-    coder.number(edge.from);
-    coder.number(edge.to);
-  }
-  coder.count(function.dead_ends);
-  for (auto &block : function.dead_ends)
-    coder.number(block);
-  if (!coder.has_operations(function))
-    return;
-  coder.number(function.code);
-  coder.optional(function.prologue);
-  for (auto &place : function.places)
-    coder.number(place.operations);
-}
-
 std::string_view text_at(const llvm::MDNode &node, unsigned index) {
   const auto *text = index < node.getNumOperands()
                          ? llvm::dyn_cast_or_null<llvm::MDString>(node.getOperand(index))
@@ -113,12 +29,11 @@ std::string_view text_at(const llvm::MDNode &node, unsigned index) {
 }
 
 std::optional<ProgramFunction> decode(const llvm::MDNode &node, NameTable &names) {
-  ProgramFunction function{.name = names.intern(text_at(node, kNameOperand))};
-  Decoder decoder(text_at(node, kNumbersOperand));
-  code(decoder, function);
-  if (!decoder.finish())
+  std::optional<ProgramFunction> function = ir::decode_function(text_at(node, kNumbersOperand));
+  if (!function)
     return std::nullopt;
-  for (unsigned index = kFirstCalleeOperand; Call &call : function.calls)
+  function->name = names.intern(text_at(node, kNameOperand));
+  for (unsigned index = kFirstCalleeOperand; Call &call : function->calls)
     if (std::string_view callee = text_at(node, index++); !callee.empty())
       call.callee = names.intern(callee);
   return function;
@@ -133,9 +48,7 @@ void store_description(llvm::Module &module, const Program &described) {
   };
   llvm::NamedMDNode *stored = module.getOrInsertNamedMetadata(kMetadataName);
   for (const ProgramFunction &function : described.functions) {
-    std::string numbers;
-    Encoder encoder(numbers);
-    code(encoder, function);
+    std::string numbers = ir::encode_function(function);
     llvm::SmallVector<llvm::Metadata *> operands = {text_of(function.name),
                                                     llvm::MDString::get(context, numbers)};
     for (const Call &call : function.calls)

@@ -143,10 +143,11 @@ class Case:
         return size / (described.stat().st_size - size)
 
     def overlaps_by_input(self) -> list[float]:
-        """From IR, from -flto objects and from -p; and from the new release to the old."""
+        """From IR, -flto objects, -p and the program; and from the new release to the old."""
         new, old, stale = self.built("new"), self.built("old"), self.profile("old")
         repaired = [self.repair(), self.repair_with(".lto", stale, *sorted(new.glob("lto/*.o"))),
-                    self.repair_with(".database", stale, "-p", new)]
+                    self.repair_with(".database", stale, "-p", new, "--no-cache"),
+                    self.repair_with(".program", stale, new / "program")]
         back = self.repair_with(".back", self.profile("fresh"), old / "ir")
         return [*map(self.overlap, repaired),
                 overlap(self.shares(old, stale), self.shares(old, back))]

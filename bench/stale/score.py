@@ -113,7 +113,7 @@ def print_description_sizes(cases: list[Case]) -> None:
 
 
 def print_scores_by_input(cases: list[Case]) -> None:
-    columns = ("from IR", "from `-flto`", "from `-p`", "new to old")
+    columns = ("from IR", "from `-flto`", "from `-p`", "from the program", "new to old")
     table = tabulate(cases, lambda case: dict(zip(columns, case.overlaps_by_input())))
     print_with_means("Overlap", table, ".3f")
     for case in cases:
@@ -135,8 +135,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--instructions", action="store_true",
                         help="also compile with each profile and count instructions (slow)")
     parser.add_argument("--inputs", action="store_true",
-                        help="also score the tuned pairs from -flto objects, from -p, from the new "
-                             "release to the old, and after a checkout has moved")
+                        help="also score the tuned pairs from -flto objects, from -p, from the "
+                             "linked program, from the new release to the old, and "
+                             "after a checkout has moved")
     parser.add_argument("--no-described", action="store_true",
                         help="leave out what needs descriptions, to score a matcher without --from")
     parser.add_argument("--keep", metavar="DIR", type=Path,

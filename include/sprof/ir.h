@@ -50,6 +50,8 @@ struct Inputs {
   MachineCodeDescriber describe_machine_code = {};
   /// Of a build with several, such as "Release". By default it is an optimised one.
   std::string configuration = {};
+  /// A folder in which to remember what each command of a build gave, if it is not empty.
+  std::filesystem::path cache = {};
 };
 
 struct ReadProgram {

@@ -1,9 +1,10 @@
 # The description of a module is an object library of its own, because the plugin needs only that,
 # and takes LLVM from its host.
-add_library(sprof_ir_describe OBJECT describe.cpp module_state.cpp operation_hash.cpp)
+add_library(sprof_ir_describe OBJECT describe.cpp function_bytes.cpp module_state.cpp
+  operation_hash.cpp)
 add_library(sprof_ir STATIC compile_commands.cpp compile_database.cpp compiler_identity.cpp
-  describe_input.cpp file_kinds.cpp prepare.cpp process.cpp program_linker.cpp
-  read_program.cpp visit_modules.cpp $<TARGET_OBJECTS:sprof_ir_describe>)
+  describe_input.cpp description_cache.cpp file_kinds.cpp input_bytes.cpp prepare.cpp process.cpp
+  program_linker.cpp  read_program.cpp visit_modules.cpp $<TARGET_OBJECTS:sprof_ir_describe>)
 add_library(sprof::ir ALIAS sprof_ir)
 
 foreach(target sprof_ir_describe sprof_ir)

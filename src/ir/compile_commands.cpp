@@ -179,6 +179,7 @@ public:
     CompileCommand command{original.source, original.directory, take_compiler(words, original)};
     SPROF_TRY(CompilerIdentity compiler, identify(command));
     command.failure = compiler.failure;
+    command.compiler_stamp = compiler.stamp;
     if (probes_ && compiler.family == Family::Gcc)
       command.failure =
           Error{ErrorCode::Incompatible, "the profile is probe-based, and GCC has no probes"};
@@ -275,13 +276,15 @@ private:
 
 } // namespace
 
-std::vector<std::string> CompileCommand::writing_to(const fs::path &file) const {
+std::vector<std::string> CompileCommand::writing_to(const fs::path &code,
+                                                    const fs::path &dependencies) const {
   std::vector<std::string> words = arguments;
   auto sources = llvm::find(words, "--");
   if (has_msvc_flags)
-    words.insert(sources, {"/c", "/Fo" + file.native()});
+    words.insert(sources,
+                 {"/c", "/Fo" + code.native(), "/clang:-MD", "/clang:-MF" + dependencies.native()});
   else
-    words.insert(sources, {"-c", "-o", file.native()});
+    words.insert(sources, {"-c", "-o", code.native(), "-MD", "-MF", dependencies.native()});
   return words;
 }
 

@@ -19,7 +19,8 @@ enum class CompilerOutput : uint8_t {
   Object,
 };
 
-/// A command of the build, changed so that it describes its source and writes only one file.
+/// A command of the build, changed so that it describes its source and writes only where it is
+/// told.
 struct CompileCommand {
   std::string source;
   std::filesystem::path directory;
@@ -30,10 +31,13 @@ struct CompileCommand {
   bool has_msvc_flags = false;
   /// Whether the build itself passes -fpseudo-probe-for-profiling.
   bool build_has_probes = false;
+  /// CompilerIdentity::stamp.
+  std::string compiler_stamp = {};
   /// Why it cannot be run.
   std::optional<Error> failure = {};
 
-  std::vector<std::string> writing_to(const std::filesystem::path &file) const;
+  std::vector<std::string> writing_to(const std::filesystem::path &code,
+                                      const std::filesystem::path &dependencies) const;
   auto key() const { return std::tie(source, directory, arguments); }
 };
 

@@ -17,9 +17,14 @@ struct CompilerIdentity {
   Family family = Family::Clang;
   /// Of clang.
   unsigned release = 0;
+  /// Changes when the compiler is replaced.
+  std::string stamp = {};
   /// Why it is not known. The other members then mean nothing.
   std::optional<Error> failure = {};
 };
+
+/// The size and time of a file, or nothing.
+std::string stamp_of(const std::filesystem::path &file);
 
 /// `compiler` is the start of a command. An error is one of the system, as for run_command().
 Result<CompilerIdentity> identify_compiler(const std::vector<std::string> &compiler,

@@ -104,6 +104,8 @@ Result<DescribedInput> InputDescriber::file(const fs::path &path) const {
 Result<DescribedInput> InputDescriber::command(const CompileCommand &command) const {
   if (command.failure)
     return failed(command, *command.failure);
+  if (std::optional<DescribedInput> known = cache_.find(command))
+    return *std::move(known);
   // A compiler puts whatever else it writes beside its output.
   SPROF_TRY(fs::path folder, make_temporary_folder());
   llvm::scope_exit remove([&] {
@@ -111,7 +113,9 @@ Result<DescribedInput> InputDescriber::command(const CompileCommand &command) co
     fs::remove_all(folder, ignored);
   });
   fs::path output = folder / "code.o";
-  SPROF_TRY(CommandResult compiled, run_command(command.writing_to(output), command.directory));
+  fs::path dependencies = folder / "code.d";
+  SPROF_TRY(CommandResult compiled,
+            run_command(command.writing_to(output, dependencies), command.directory));
   if (compiled.failure)
     return failed(command, *compiled.failure);
   Result<InputFile> code = InputFile::open(output, {.copy = true});
@@ -122,6 +126,7 @@ Result<DescribedInput> InputDescriber::command(const CompileCommand &command) co
   // A source with only data has no line tables either.
   if (input.undescribed && !input.native_functions.empty())
     return failed(command, *input.undescribed);
+  cache_.add(command, dependencies, input);
   return input;
 }
 

@@ -1,8 +1,7 @@
 // Describes one file, or what one command of a build gives.
 #pragma once
 
-#include "ir/compile_commands.h"
-#include "ir/program_linker.h"
+#include "ir/description_cache.h"
 
 #include <llvm/Support/MemoryBufferRef.h>
 
@@ -11,9 +10,10 @@ namespace sprof::ir {
 /// Its const members may be called from any thread.
 class InputDescriber {
 public:
-  /// Borrows both.
-  InputDescriber(const Traits &profile, const MachineCodeDescriber &machine_code)
-      : profile_(profile), machine_code_(machine_code) {}
+  /// Borrows all three.
+  InputDescriber(const Traits &profile, const MachineCodeDescriber &machine_code,
+                 DescriptionCache &cache)
+      : profile_(profile), machine_code_(machine_code), cache_(cache) {}
 
   Result<DescribedInput> contents(llvm::MemoryBufferRef file, bool from_front_end = false) const;
   Result<DescribedInput> file(const std::filesystem::path &path) const;
@@ -26,6 +26,7 @@ private:
 
   const Traits &profile_;
   const MachineCodeDescriber &machine_code_;
+  DescriptionCache &cache_;
 };
 
 } // namespace sprof::ir

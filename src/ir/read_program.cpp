@@ -99,7 +99,8 @@ Result<void> link_in_order(const std::vector<ReadTask> &tasks, unsigned threads,
 Result<ReadProgram> read_program(const Inputs &inputs, const Traits &profile, unsigned threads) {
   ReadProgram result;
   result.program.probe_based = profile.probe_based;
-  InputDescriber describer(profile, inputs.describe_machine_code);
+  DescriptionCache cache(inputs.builds.empty() ? fs::path() : inputs.cache, profile);
+  InputDescriber describer(profile, inputs.describe_machine_code, cache);
   SPROF_TRY(std::vector<ReadTask> tasks, list_tasks(inputs, profile, describer, result.warnings));
   ProgramLinker linker(result);
   SPROF_CHECK(link_in_order(tasks, threads, linker, inputs.on_progress));

@@ -5,4 +5,13 @@
 #include <catch2/catch.hpp>
 #endif
 
-int main(int argc, char **argv) { return Catch::Session().run(argc, argv); }
+#include "support/testing.h"
+
+#include <cstdlib>
+
+int main(int argc, char **argv) {
+  // Keeps the tools out of the user's cache.
+  sprof::test::TempDir cache;
+  setenv("XDG_CACHE_HOME", cache.path().c_str(), 1); // NOLINT(concurrency-mt-unsafe): one thread.
+  return Catch::Session().run(argc, argv);
+}

@@ -14,6 +14,8 @@ struct MatchFlags {
   cl::list<std::string> more_old{"old"};
   cl::list<std::string> builds{"p"};
   cl::opt<std::string> configuration{"config"};
+  cl::opt<std::string> cache{"cache"};
+  cl::opt<bool> no_cache{"no-cache"};
   cl::list<std::string> old_code{"from"};
   cl::opt<Coverage> coverage{"coverage", cl::values(clEnumValN(Coverage::Whole, "whole", ""),
                                                     clEnumValN(Coverage::Part, "part", ""))};

@@ -36,6 +36,7 @@ PROFILE is a profile or a folder of them.
 NEW is linked programs, IR, objects, archives and folders of objects; or newer profiles.
   -p BUILD_DIR              Run the commands of compile_commands.json; the build is not touched
   --config NAME             Its configuration, if it has several (default: an optimised one)
+  --cache DIR, --no-cache   Where -p remembers its results (default: ~/.cache/sprof)
   --coverage whole|part     Whether NEW is all of the program (default: if it defines main)
 
 Renames:
@@ -122,13 +123,12 @@ private:
                               return old.reader.function_count() != 0;
                             })->reader;
     SPROF_TRY(program_, read_new_program(paths, {flags_.builds.begin(), flags_.builds.end()},
-                                         flags_.configuration, typical.traits(), compared_));
+                                         flags_, typical.traits(), compared_));
     program_.coverage =
         given(flags_.coverage).value_or(flags_.slice ? Coverage::Part : program_.coverage);
     compared_.coverage = program_.coverage;
     if (!flags_.old_code.empty()) {
-      SPROF_TRY(old_code_,
-                read_old_code({flags_.old_code.begin(), flags_.old_code.end()}, typical.traits()));
+      SPROF_TRY(old_code_, read_old_code(flags_, typical.traits()));
     }
     return {};
   }

@@ -9,7 +9,9 @@
 #include "support/io/input_file.h"
 #include "support/io/packing.h"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/Path.h>
 
 #include <deque>
 
@@ -36,6 +38,15 @@ Result<Program> describe_profiles(const std::vector<ir::FileContents> &files,
   }
   compared.program = files.size() == 1 ? files.front().name : counted(files.size(), "profile");
   return program;
+}
+
+std::filesystem::path cache_folder(const MatchFlags &flags) {
+  llvm::SmallString<0> usual;
+  if (flags.no_cache)
+    return {};
+  if (flags.cache.empty() && llvm::sys::path::cache_directory(usual))
+    return std::filesystem::path(usual.c_str()) / "sprof";
+  return flags.cache.getValue();
 }
 
 Result<ir::ReadProgram> read_ir(ir::Inputs inputs, const Traits &profile) {
@@ -68,12 +79,12 @@ Result<Program> describe_ir(const ir::Inputs &inputs, const Traits &profile,
 } // namespace
 
 Result<Program> read_new_program(const std::vector<std::string> &paths,
-                                 const std::vector<std::string> &builds,
-                                 const std::string &configuration, const Traits &profile,
-                                 MatchInputs &compared) {
+                                 const std::vector<std::string> &builds, const MatchFlags &flags,
+                                 const Traits &profile, MatchInputs &compared) {
   ir::Inputs inputs{.builds = {builds.begin(), builds.end()},
                     .describe_machine_code = describe_machine_code,
-                    .configuration = configuration};
+                    .configuration = flags.configuration,
+                    .cache = cache_folder(flags)};
   std::vector<ir::FileContents> profiles;
   std::deque<InputFile> kept;
   // A file is read here to see whether it is a profile. The bytes of a pipe are kept, as they

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "match/flags.h"
 #include "match/report.h"
 #include "sprof/program.h"
 
@@ -11,8 +12,7 @@ namespace sprof::tool {
 /// Describes the new program from the NEW arguments and build folders, which are code of any kind
 /// or else newer profiles, and notes in `compared` what they were.
 Result<Program> read_new_program(const std::vector<std::string> &paths,
-                                 const std::vector<std::string> &builds,
-                                 const std::string &configuration, const Traits &profile,
-                                 MatchInputs &compared);
+                                 const std::vector<std::string> &builds, const MatchFlags &flags,
+                                 const Traits &profile, MatchInputs &compared);
 
 } // namespace sprof::tool

@@ -21,13 +21,13 @@ bool is_build(const std::string &path) {
 
 } // namespace
 
-Result<Program> read_old_code(const std::vector<std::string> &paths, const Traits &profile) {
+Result<Program> read_old_code(const MatchFlags &flags, const Traits &profile) {
   std::vector<std::string> files;
   std::vector<std::string> builds;
-  for (const std::string &path : paths)
+  for (const std::string &path : flags.old_code)
     (is_build(path) ? builds : files).push_back(path);
   MatchInputs ignored;
-  SPROF_TRY(Program code, read_new_program(files, builds, /*configuration=*/"", profile, ignored));
+  SPROF_TRY(Program code, read_new_program(files, builds, flags, profile, ignored));
   if (code.sampled)
     return usage_error("--from takes the code that was recorded, and " + files.front() +
                        " is a profile");

@@ -1,0 +1,156 @@
+// An entry is: u64 hash of the rest, count x { path, u64 hash }, the input.
+#include "ir/description_cache.h"
+
+#include "ir/compiler_identity.h"
+#include "ir/input_bytes.h"
+#include "sprof/files.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CachePruning.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/StringSaver.h>
+#include <llvm/Support/xxhash.h>
+
+#include <array>
+#include <set>
+
+namespace sprof::ir {
+namespace {
+
+namespace fs = std::filesystem;
+using llvm::StringRef;
+
+constexpr std::array kCompilerVariables = {
+    "CPATH",   "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",   "OBJC_INCLUDE_PATH",
+    "INCLUDE", "SDKROOT",        "CCC_OVERRIDE_OPTIONS", "CL",
+    "_CL_"};
+constexpr std::array kHeaderFolderFlags = {"-I", "/I", "-iquote", "-isystem", "-idirafter"};
+/// What a build adds to its folders, and no source includes.
+constexpr std::array kProducts = {".o", ".obj", ".d", ".a", ".so", ".prof", ".afdo"};
+/// llvm::pruneCache() removes only files that start so.
+constexpr const char *kEntryPrefix = "llvmcache-";
+constexpr const char *kExpected = "an entry of the cache";
+
+uint64_t hash_now(const fs::path &path) {
+  std::error_code unknown;
+  if (!fs::is_directory(path, unknown)) {
+    auto contents = llvm::MemoryBuffer::getFileAsStream(path.native());
+    return contents ? llvm::xxh3_64bits((*contents)->getBuffer()) : 0;
+  }
+  uint64_t sum = 1;
+  for (fs::directory_iterator each(path, unknown), end; each != end; each.increment(unknown))
+    if (std::string name = each->path().filename();
+        !name.starts_with('.') && !llvm::is_contained(kProducts, each->path().extension()))
+      sum += llvm::xxh3_64bits(name);
+  return sum;
+}
+
+/// What follows the colon in the rule `code.o: a.c a.h`. Empty if it cannot be read.
+std::set<fs::path> files_read(const fs::path &dependencies, const fs::path &directory) {
+  auto contents = llvm::MemoryBuffer::getFileAsStream(dependencies.native());
+  if (!contents)
+    return {};
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char *> words;
+  llvm::cl::tokenizeConfigFile((*contents)->getBuffer().split(": ").second, saver, words);
+  std::set<fs::path> files;
+  for (const char *word : words)
+    files.insert(directory / word);
+  return files;
+}
+
+std::set<fs::path> header_folders(const CompileCommand &command, const std::set<fs::path> &files) {
+  std::set<fs::path> folders;
+  for (const fs::path &file : files)
+    folders.insert(file.parent_path());
+  const std::vector<std::string> &words = command.arguments;
+  for (size_t i = 0; i < words.size(); i++)
+    for (const char *flag : kHeaderFolderFlags)
+      if (StringRef rest = words[i]; rest.consume_front(flag))
+        folders.insert(command.directory /
+                       (rest.empty() && i + 1 < words.size() ? words[i + 1] : rest.str()));
+  return folders;
+}
+
+} // namespace
+
+DescriptionCache::DescriptionCache(fs::path folder, const Traits &profile)
+    : folder_(std::move(folder)), surroundings_(stamp_of("/proc/self/exe")) {
+  surroundings_ += {profile.probe_based ? 'p' : 'l', profile.unique_suffixes ? 'u' : 's'};
+  for (const char *variable : kCompilerVariables)
+    surroundings_ += llvm::sys::Process::GetEnv(variable).value_or("") + '\0';
+  if (std::error_code ignored; !folder_.empty()) {
+    fs::create_directories(folder_, ignored);
+    llvm::pruneCache(folder_.native(), {});
+  }
+}
+
+fs::path DescriptionCache::entry_of(const CompileCommand &command) const {
+  std::string key = surroundings_ + command.compiler_stamp + command.directory.native();
+  for (const std::string &word : command.arguments)
+    key += '\0' + word;
+  llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(key));
+  return folder_ / (kEntryPrefix + llvm::utohexstr(hash.high64) + llvm::utohexstr(hash.low64));
+}
+
+uint64_t DescriptionCache::hash_of(const std::string &path) {
+  std::unique_lock lock(mutex_);
+  if (auto known = hashes_.find(path); known != hashes_.end())
+    return known->second;
+  lock.unlock();
+  uint64_t hash = hash_now(path);
+  lock.lock();
+  return hashes_.emplace(path, hash).first->second;
+}
+
+std::optional<DescribedInput> DescriptionCache::find(const CompileCommand &command) {
+  if (folder_.empty())
+    return std::nullopt;
+  auto entry = llvm::MemoryBuffer::getFileAsStream(entry_of(command).native());
+  if (!entry)
+    return std::nullopt;
+  Fault fault;
+  Cursor in((*entry)->getBuffer(), fault);
+  if (uint64_t hash = in.u64(kExpected);
+      hash != llvm::xxh3_64bits(StringRef(in.position(), in.remaining())))
+    return std::nullopt;
+  for (uint32_t count = in.count(sizeof(uint64_t), kExpected); count != 0; count--)
+    if (std::string path(read_text(in)); in.u64(kExpected) != hash_of(path))
+      return std::nullopt;
+  DescribedInput input = read_input(in);
+  return fault ? std::nullopt : std::optional(std::move(input));
+}
+
+void DescriptionCache::add(const CompileCommand &command, const fs::path &dependencies,
+                           const DescribedInput &input) {
+  if (folder_.empty())
+    return;
+  std::set<fs::path> files = files_read(dependencies, command.directory);
+  std::set<fs::path> paths = header_folders(command, files);
+  paths.insert(files.begin(), files.end());
+  Bytes body;
+  body.put_uleb(paths.size());
+  for (const fs::path &path : paths) {
+    put_text(body, path.native());
+    body.put_u64(hash_of(path));
+  }
+  // The compiler may have read other bytes than were hashed.
+  auto is_in_doubt = [&](const fs::path &file) {
+    std::error_code missing;
+    return fs::last_write_time(file, missing) > start_ || missing;
+  };
+  if (files.empty() || llvm::any_of(files, is_in_doubt))
+    return;
+  put_input(body, input);
+  Bytes entry;
+  entry.put_u64(llvm::xxh3_64bits(StringRef(body.view())));
+  entry.put(body.view());
+  (void)write_file(entry_of(command), entry.view());
+}
+
+} // namespace sprof::ir

@@ -1,0 +1,84 @@
+// What `sprof-match -p` remembers between runs.
+#include "binary/sample.h"
+
+namespace sprof::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Two sources, and a compiler that notes which of them it compiles.
+class CachedBuild {
+public:
+  explicit CachedBuild(const std::string &compiler) {
+    for (const char *folder : {"first", "second part"})
+      fs::create_directory(dir / folder);
+    dir.write("second part/call.h", "#define CALL step()\n");
+    dir.write("a.c", "#include <call.h>\nvoid step(void), other(void);\nint main(void) {\n  "
+                     "CALL;\n  return 0;\n}\n");
+    dir.write("b.c", "volatile int sink;\nvoid step(void) { sink++; }\n");
+    write_compiler(compiler);
+    write_commands("-O2");
+  }
+
+  void write_compiler(const std::string &compiler) const {
+    std::string script = "#!/bin/sh\nfor word; do case $word in ?.c) echo $word >> " +
+                         notes_ / "log" + "; esac; done\nexec " + compiler + " \"$@\"\n";
+    fs::permissions(dir.write("cc", script), fs::perms::owner_all);
+  }
+
+  void write_commands(const std::string &flags) const {
+    auto entry = [&](const std::string &file) {
+      return R"({"directory": ".", "file": ")" + file +
+             R"(", "command": "./cc -Ifirst -I 'second part' )" + flags + " -c " + file + "\"}";
+    };
+    dir.write("compile_commands.json", "[" + entry("a.c") + "," + entry("b.c") + "]");
+  }
+
+  /// The sources that one run compiles. Its result must be that of a run without the cache.
+  std::string compiled() const {
+    Words match = {"sprof-match",
+                   "-j1",
+                   notes_.write("old.prof", "main:90:90\n 2: 90 step:90\nstep:90:90\n 0: 90\n"),
+                   "-p",
+                   dir.path(),
+                   "-o",
+                   "-"};
+    notes_.write("log", "");
+    std::string cached = run_ok(match + Words{"--cache", cache.path()});
+    std::string log = read_file(notes_ / "log");
+    CHECK(cached == run_ok(match + Words{"--no-cache"}));
+    return log;
+  }
+
+  TempDir dir;
+  TempDir cache;
+
+private:
+  TempDir notes_;
+};
+
+} // namespace
+
+TEST_CASE("a second run compiles only what has changed", "[build]") {
+  std::string compiler = GENERATE(llvm_tool("clang"), std::string("gcc"));
+  CachedBuild build(compiler);
+  CHECK(build.compiled() == "a.c\nb.c\n");
+  CHECK(build.compiled().empty());
+  build.dir.write("b.c", "volatile int sink;\nvoid step(void) { sink--; }\n");
+  CHECK(build.compiled() == "b.c\n");
+  build.dir.write("second part/call.h", "#define CALL step(); other()\n");
+  CHECK(build.compiled() == "a.c\n");
+
+  build.dir.write("first/call.h", "#define CALL other(); step()\n");
+  CHECK(contains(build.compiled(), "a.c"));
+  build.write_commands("-O1");
+  CHECK(build.compiled() == "a.c\nb.c\n");
+  build.write_compiler(compiler + " -fno-builtin");
+  CHECK(build.compiled() == "a.c\nb.c\n");
+
+  for (const fs::path &entry : fs::directory_iterator(build.cache.path()))
+    fs::resize_file(entry, fs::file_size(entry) / 2);
+  CHECK(build.compiled() == "a.c\nb.c\n");
+}
+
+} // namespace sprof::test
