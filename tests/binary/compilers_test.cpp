@@ -107,10 +107,10 @@ TEST_CASE("a profile for GCC has its names for clones and private functions", "[
   CHECK_FALSE(profile.has_descriptions());
 }
 
-TEST_CASE("discriminators are kept only for a GCC that looks them up", "[gcc]") {
+TEST_CASE("each GCC gets its version of gcov, and discriminators if it looks them up", "[gcc]") {
   // The producer is all that tells the releases apart, and this one's text stays as long.
-  auto [version, keeps_them, is_read] = GENERATE(table<std::string, bool, bool>(
-      {{"11", false, false}, {"12", false, true}, {"13", true, true}, {"16", true, false}}));
+  auto [version, keeps_them, gcov_version] = GENERATE(table<std::string, bool, uint32_t>(
+      {{"11", false, 1}, {"12", false, 2}, {"13", true, 2}, {"16", true, 3}}));
   CAPTURE(version);
   Sample sample(gcc_with_lines());
   std::string bytes = read_file(sample.program());
@@ -121,7 +121,7 @@ TEST_CASE("discriminators are kept only for a GCC that looks them up", "[gcc]") 
   GeneratedProfile made = require_ok(generate_profile(sample.program(), {sample.walk()}));
   CHECK(std::regex_search(to_text(made.profile), std::regex("\n +[0-9]+\\.[0-9]+: ")) ==
         keeps_them);
-  CHECK(made.warnings.empty() == is_read);
+  CHECK(made.profile.traits().gcov_version == gcov_version);
 }
 
 TEST_CASE("a Cargo project takes its profile, and runs fewer instructions", "[rust]") {

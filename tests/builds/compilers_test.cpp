@@ -1,6 +1,7 @@
 // From a real recording to the counts that arrive after an edit, with each compiler that is
-// installed. docs/compilers.md has the table.
+// installed. docs/builds.md has the table.
 #include "binary/sample.h"
+#include "sprof/machine_code.h"
 
 #include <regex>
 
@@ -53,7 +54,7 @@ std::vector<Toolchain> toolchains() {
 class Project {
 public:
   Project(const Toolchain &toolchain, const std::string &source)
-      : toolchain_(toolchain),
+      : is_gcc_(toolchain.is_gcc()),
         command_(Words{toolchain.compiler, "-O2", "-fno-exceptions", "app.cc"} + toolchain.flags) {
     dir.write("app.cc", source);
     compile({"-c"});
@@ -72,11 +73,10 @@ public:
   /// The highest count that the compiler gives to a block of `quote`, or to its entry.
   uint64_t count_of_quote(const std::string &profile) const {
     std::string code =
-        toolchain_.is_gcc()
-            ? compile({"-S", "-fauto-profile=" + profile, "-fdump-tree-optimized=/dev/stdout"})
-            : compile({"-S", "-emit-llvm", "-o", "-", "-fprofile-sample-use=" + profile});
+        is_gcc_ ? compile({"-S", "-fauto-profile=" + profile, "-fdump-tree-optimized=/dev/stdout"})
+                : compile({"-S", "-emit-llvm", "-o", "-", "-fprofile-sample-use=" + profile});
     std::smatch found;
-    if (toolchain_.is_gcc()) {
+    if (is_gcc_) {
       code = code.substr(code.find(";; Function quote"));
       code = code.substr(0, code.find("\n}"));
       uint64_t highest = 0;
@@ -97,7 +97,7 @@ private:
     return run_ok(Words{"env", "-C", dir.path()} + command_ + flags);
   }
 
-  const Toolchain &toolchain_;
+  bool is_gcc_;
   Words command_;
 };
 
@@ -160,6 +160,27 @@ TEST_CASE("an object for another processor is read as its own compiler made it",
   std::string old = dir.write("old.prof", "main:270:90\n 0: 90\n 2: 90 arm:90\n 6: 90\n");
   CHECK(run_ok({"sprof-match", old, "-p", dir.path(), "--format", "text", "-o", "-"}) ==
         "main:270:90\n 0: 90\n 3: 90 arm:90\n 8: 90\n");
+}
+
+TEST_CASE("a damaged object is described or refused, and one without lines is passed over",
+          "[compilers]") {
+  Project project(GENERATE(Toolchain{"gcc", {"-g1", "-gz"}},
+                           Toolchain{llvm_tool("clang"), {"-g", "-fpseudo-probe-for-profiling"}}),
+                  kSource);
+  std::string object = read_file(project.dir / "app.o");
+  REQUIRE(require_ok(describe_machine_code(object, "app.o")).coverage == Coverage::Whole);
+  size_t refused = 0;
+  for (size_t at = 0; at < object.size(); at += 3) {
+    std::string damaged = object;
+    damaged[at] = static_cast<char>(~damaged[at]);
+    refused += describe_machine_code(damaged, "app.o").ok() ? 0 : 1;
+  }
+  CHECK(refused != 0);
+
+  Project bare({"gcc", {"-g0"}}, kSource);
+  Run match =
+      run({"sprof-match", bare.dir.write("old.prof", "main:1:1\n 1: 1\n"), bare.dir / "app.o"});
+  CHECK(contains(match.err, "app.o: it has no line tables"));
 }
 
 TEST_CASE("probes are never added to the IR of another clang", "[compilers]") {

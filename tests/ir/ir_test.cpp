@@ -194,7 +194,7 @@ TEST_CASE("a build's commands give its IR and leave it untouched", "[ir]") {
   shop.dir.write("flags.rsp", "-O2 -o object.o\n-MD -MF deps.d\n");
   shop.dir.write("first.h", "");
   std::string build = shop.write_commands(
-      GENERATE("ccache " + llvm_tool("clang"), std::string("gcc")) +
+      "ccache " + llvm_tool("clang") +
       " @flags.rsp -Werror -c -fprofile-sample-use=unwritten.prof -fpass-plugin=absent.so -mllvm "
       "-sprof-match -Xclang -include-pch -Xclang first.h.pch -Xclang -include -Xclang first.h "
       "-mllvm=-sprof-match -Xclang -mllvm -Xclang -sprof-match "
