@@ -66,18 +66,18 @@ struct GeneratedProfile {
   /// What the binary's compiler reads: Gcov for GCC, and otherwise ExtBinary.
   Format format = Format::ExtBinary;
   RecordingReport recordings;
-  /// Of the counts in the binary, from 0 to 1: those in code without lines or probes, and those of
-  /// branch records that its code cannot have run. The profile has neither.
+  /// Of the counts in the binary, from 0 to 1: those in code without lines or probes, and those that
+  /// its code cannot have given, such as a sample within an instruction. The profile has neither.
   double share_without_locations = 0;
   double share_impossible = 0;
   /// Sentences about the binary, where it serves less well than it could.
   std::vector<std::string> warnings;
 };
 
-/// The profile of `binary`, a program or a shared library. Each of `recordings` is a perf.data or
+/// The profile of a program or a shared library. Each of `recordings` is a perf.data or
 /// the text of `perf script`, and "-" is standard input. They are read as streams, so memory does
 /// not grow with their length. An error about the build or the recording names its cure.
-Result<GeneratedProfile> generate_profile(const std::filesystem::path &binary,
+Result<GeneratedProfile> generate_profile(const std::filesystem::path &binary_path,
                                           const std::vector<std::filesystem::path> &recordings,
                                           const GenerateOptions &options = {});
 

@@ -85,7 +85,7 @@ TEST_CASE("real recordings give the samples, branches and mappings that perf pri
     std::string text = script("pid,ip,brstack");
     std::vector<std::string> expected = shorten(text);
     REQUIRE_FALSE(expected.empty());
-    CHECK((require_ok(std::move(lines)) == expected));
+    CHECK((require_ok(lines) == expected));
 
     TempDir dir;
     CHECK((require_ok(transcribe(dir.write("short", text))) == expected));

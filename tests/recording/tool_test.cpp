@@ -101,6 +101,24 @@ TEST_CASE("branch records and a timer's samples add up in one call") {
   CHECK(convert({timer, branches}) == convert({timer}) + convert({branches}));
 }
 
+TEST_CASE("without a build id, another build shows by samples within instructions") {
+  TempDir dir;
+  std::string app = build(dir, "-no-pie");
+  std::string fitting = sample_evenly(app, "often", 1);
+  std::ostringstream shifted;
+  std::istringstream lines(fitting);
+  for (uint64_t address = 0; lines >> std::hex >> address;)
+    shifted << std::hex << address + 1 << '\n';
+  auto convert = [&](const std::string &text) {
+    return run({"sprof-gen", "--binary", app, "-", "-o", dir / "app.prof"}, text);
+  };
+  CHECK(convert(fitting).err.empty());
+  CHECK(contains(convert(fitting + fitting + shifted.str()).err, "warning: "));
+  Run refused = convert(shifted.str());
+  CHECK(refused.status == 1);
+  CHECK(contains(refused.err, "does not fit this code"));
+}
+
 TEST_CASE("sprof-gen tells bad usage from failure, and spares its inputs") {
   TempDir dir;
   std::string app = build(dir, "-pie");

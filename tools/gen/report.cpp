@@ -45,7 +45,7 @@ std::string text_report(const GeneratedProfile &generated, Format format, size_t
                                " of them, in code without lines or probes"});
   if (generated.share_impossible >= kLeastShare)
     facts.add({"left out", percent(generated.share_impossible) +
-                               " of them, which the binary's code cannot have run"});
+                               " of them, which do not fit the binary's code"});
   facts.add({"profile", counted(generated.profile.function_count(), "function") + ", by " +
                             (generated.profile.traits().probe_based ? "probe" : "line") + ", as " +
                             format_name(format)});

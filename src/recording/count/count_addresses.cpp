@@ -75,6 +75,7 @@ Result<uint64_t> add_recording(const Recording &recording, const std::string &wa
                                AddressCounts &counts, std::vector<std::string> &warnings) {
   SPROF_TRY(std::vector<uint32_t> binary_files, recording.files.find_binary(warnings));
   std::vector<EventSamples> events;
+  events.reserve(recording.facts.events.size());
   for (const std::string &name : recording.facts.events)
     events.push_back({name});
   for (const auto &[key, tally] : recording.counter.tallies())

@@ -27,8 +27,8 @@ std::optional<StackFrame> parse_frame(std::string_view line);
 /// `damage` to the first record that is not whole.
 size_t parse_branches(std::string_view line, std::vector<Branch> &branches, const char *&damage);
 
-/// `text` follows "PERF_RECORD_". Passes the record on if it matters, and adds to `lost_samples`.
+/// `record` follows "PERF_RECORD_". Passes the record on if it matters, and adds to `lost_samples`.
 /// Returns false if it is damaged.
-bool parse_side_record(std::string_view text, RecordSink &sink, uint64_t &lost_samples);
+bool parse_side_record(std::string_view record, RecordSink &sink, uint64_t &lost_samples);
 
 } // namespace sprof::recording

@@ -45,7 +45,7 @@ private:
 
   flow::Variable add_variable(double estimate, double weight);
   void lift_gaps(uint64_t entry, const binary::Code &code);
-  void add_outflows(uint64_t entry, const binary::Code &code, uint32_t block, Inflows &inflows);
+  void add_outflows(uint64_t entry, const binary::Code &code, uint32_t index, Inflows &inflows);
   void add_inflows(const TimedCode &code, Inflows &inflows);
   void fit();
 

@@ -143,7 +143,8 @@ Result<TimedCode::const_iterator> find_function(binary::Binary &binary, const Ti
 } // namespace
 
 Result<ExecutionCounts> infer_counts(binary::Binary &binary, const AddressCounts &counts) {
-  SPROF_TRY(TimedCode code, decode_sampled(binary, counts.samples));
+  std::vector<ExecutionCounts::Range> unplaced;
+  SPROF_TRY(TimedCode code, decode_sampled(binary, counts.samples, unplaced));
   FlowNetwork network(code);
 
   std::map<IndirectCall, double> stack_samples;
@@ -169,7 +170,10 @@ Result<ExecutionCounts> infer_counts(binary::Binary &binary, const AddressCounts
   CountWriter writer(code, network);
   writer.add_blocks();
   writer.add_indirect_calls(stack_samples, block_of_site);
-  return std::move(writer).finish();
+  ExecutionCounts inferred = std::move(writer).finish();
+  // They reach no profile, but are accounted for as such ranges of branch records are.
+  llvm::append_range(inferred.ranges, unplaced);
+  return inferred;
 }
 
 } // namespace sprof::recording

@@ -3,6 +3,7 @@
 
 #include "binary/binary.h"
 #include "recording/address_counts.h"
+#include "recording/profile/execution_counts.h"
 
 #include <algorithm>
 #include <map>
@@ -25,7 +26,8 @@ struct TimedFunction {
 using TimedCode = std::map<uint64_t, TimedFunction>;
 
 /// Also has the functions that sampled blocks call: a short one may be hot, yet never sampled.
-/// Samples that are in no function, or not at the start of an instruction, are left out.
-Result<TimedCode> decode_sampled(binary::Binary &binary, std::span<const SampleCount> samples);
+/// A sample that is in no function, or not at the start of an instruction, goes to `unplaced`.
+Result<TimedCode> decode_sampled(binary::Binary &binary, std::span<const SampleCount> samples,
+                                 std::vector<ExecutionCounts::Range> &unplaced);
 
 } // namespace sprof::recording
