@@ -66,8 +66,9 @@ struct GeneratedProfile {
   /// What the binary's compiler reads: Gcov for GCC, and otherwise ExtBinary.
   Format format = Format::ExtBinary;
   RecordingReport recordings;
-  /// Of the counts in the binary, from 0 to 1: those in code without lines or probes, and those that
-  /// its code cannot have given, such as a sample within an instruction. The profile has neither.
+  /// Of the counts in the binary, from 0 to 1: those in code without lines or probes, and those
+  /// that its code cannot have given, such as a sample within an instruction. The profile has
+  /// neither.
   double share_without_locations = 0;
   double share_impossible = 0;
   /// Sentences about the binary, where it serves less well than it could.

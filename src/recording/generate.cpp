@@ -31,10 +31,24 @@ recording::BinaryIdentity identify(const binary::Binary &binary) {
   return identity;
 }
 
-double share(uint64_t part, const recording::RangeAccount &ranges) {
-  auto all = static_cast<double>(ranges.used) + static_cast<double>(ranges.without_locations) +
-             static_cast<double>(ranges.impossible);
-  return all > 0 ? static_cast<double>(part) / all : 0;
+struct LeftOut {
+  double without_locations = 0;
+  double impossible = 0;
+};
+
+/// As shares of `samples`. The ranges stand for those that were placed.
+LeftOut account_for(uint64_t samples, const recording::UnplacedSamples &unplaced,
+                    const recording::RangeAccount &ranges) {
+  auto ratio = [](uint64_t part, uint64_t whole) {
+    return whole != 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
+  };
+  LeftOut shares{ratio(unplaced.outside_functions, samples),
+                 ratio(unplaced.within_instructions, samples)};
+  double placed = 1 - shares.without_locations - shares.impossible;
+  uint64_t all_ranges = ranges.used + ranges.without_locations + ranges.impossible;
+  shares.without_locations += placed * ratio(ranges.without_locations, all_ranges);
+  shares.impossible += placed * ratio(ranges.impossible, all_ranges);
+  return shares;
 }
 
 } // namespace
@@ -42,26 +56,27 @@ double share(uint64_t part, const recording::RangeAccount &ranges) {
 Result<GeneratedProfile> generate_profile(const std::filesystem::path &binary_path,
                                           const std::vector<std::filesystem::path> &recordings,
                                           const GenerateOptions &options) {
-  SPROF_TRY(binary::Binary binary, binary::Binary::open(binary_path, {.debug_file = options.debug_file,
-                                                               .dwp_file = options.dwp_file,
-                                                               .files = options.files}));
+  SPROF_TRY(binary::Binary binary,
+            binary::Binary::open(binary_path, {.debug_file = options.debug_file,
+                                               .dwp_file = options.dwp_file,
+                                               .files = options.files}));
   SPROF_TRY(recording::AddressCounts recorded,
             recording::count_addresses(identify(binary), recordings, options));
 
   recording::ExecutionCounts counts = recording::count_branch_records(binary, recorded);
-  SPROF_TRY(recording::ExecutionCounts inferred, recording::infer_counts(binary, recorded));
-  llvm::append_range(counts.ranges, inferred.ranges);
-  llvm::append_range(counts.branches, inferred.branches);
+  SPROF_TRY(recording::InferredCounts inferred, recording::infer_counts(binary, recorded));
+  llvm::append_range(counts.ranges, inferred.counts.ranges);
+  llvm::append_range(counts.branches, inferred.counts.branches);
 
   SPROF_TRY(
       recording::MadeProfile made,
       recording::make_profile(
           binary, counts, {.symbol_list = options.symbol_list, .describe = options.descriptions}));
-  double share_impossible = share(made.ranges.impossible, made.ranges);
-  if (share_impossible > kImpossibleShareToRefuse)
-    return Error{ErrorCode::Incompatible, describe_misfit(share_impossible), binary.path()};
-  if (share_impossible > kImpossibleShareToWarn)
-    made.warnings.push_back(binary.path() + ": " + describe_misfit(share_impossible));
+  LeftOut left_out = account_for(recorded.report.samples_in_binary, inferred.unplaced, made.ranges);
+  if (left_out.impossible > kImpossibleShareToRefuse)
+    return Error{ErrorCode::Incompatible, describe_misfit(left_out.impossible), binary.path()};
+  if (left_out.impossible > kImpossibleShareToWarn)
+    made.warnings.push_back(binary.path() + ": " + describe_misfit(left_out.impossible));
   if (made.profile.function_count() == 0)
     return Error{ErrorCode::Incompatible,
                  "no sample is in code that has line tables; record for longer, and check that the "
@@ -70,9 +85,8 @@ Result<GeneratedProfile> generate_profile(const std::filesystem::path &binary_pa
   return GeneratedProfile{.profile = std::move(made.profile),
                           .format = made.format,
                           .recordings = std::move(recorded.report),
-                          .share_without_locations =
-                              share(made.ranges.without_locations, made.ranges),
-                          .share_impossible = share_impossible,
+                          .share_without_locations = left_out.without_locations,
+                          .share_impossible = left_out.impossible,
                           .warnings = std::move(made.warnings)};
 }
 

@@ -142,8 +142,8 @@ Result<TimedCode::const_iterator> find_function(binary::Binary &binary, const Ti
 
 } // namespace
 
-Result<ExecutionCounts> infer_counts(binary::Binary &binary, const AddressCounts &counts) {
-  std::vector<ExecutionCounts::Range> unplaced;
+Result<InferredCounts> infer_counts(binary::Binary &binary, const AddressCounts &counts) {
+  UnplacedSamples unplaced;
   SPROF_TRY(TimedCode code, decode_sampled(binary, counts.samples, unplaced));
   FlowNetwork network(code);
 
@@ -170,10 +170,7 @@ Result<ExecutionCounts> infer_counts(binary::Binary &binary, const AddressCounts
   CountWriter writer(code, network);
   writer.add_blocks();
   writer.add_indirect_calls(stack_samples, block_of_site);
-  ExecutionCounts inferred = std::move(writer).finish();
-  // They reach no profile, but are accounted for as such ranges of branch records are.
-  llvm::append_range(inferred.ranges, unplaced);
-  return inferred;
+  return InferredCounts{std::move(writer).finish(), unplaced};
 }
 
 } // namespace sprof::recording

@@ -5,10 +5,16 @@
 #include "binary/binary.h"
 #include "recording/address_counts.h"
 #include "recording/profile/execution_counts.h"
+#include "recording/timer/timed_code.h"
 
 namespace sprof::recording {
 
+struct InferredCounts {
+  ExecutionCounts counts;
+  UnplacedSamples unplaced;
+};
+
 /// From the `samples` and `calls` of `counts`. A sample weighs as much as one branch record.
-Result<ExecutionCounts> infer_counts(binary::Binary &binary, const AddressCounts &counts);
+Result<InferredCounts> infer_counts(binary::Binary &binary, const AddressCounts &counts);
 
 } // namespace sprof::recording

@@ -36,18 +36,18 @@ std::vector<uint64_t> callees_of_sampled_blocks(const TimedCode &timed) {
 } // namespace
 
 Result<TimedCode> decode_sampled(binary::Binary &binary, std::span<const SampleCount> samples,
-                                 std::vector<ExecutionCounts::Range> &unplaced) {
+                                 UnplacedSamples &unplaced) {
   constexpr uint64_t kNowhere = UINT64_MAX;
   TimedCode timed;
   for (const SampleCount &sample : samples) {
     uint64_t address = binary.address_of(sample.offset).value_or(kNowhere);
     SPROF_TRY(TimedFunction * function, decode_at(binary, address, timed));
-    std::optional<uint32_t> instruction =
-        function != nullptr ? function->code.instruction_at(address) : std::nullopt;
-    if (instruction)
+    if (function == nullptr)
+      unplaced.outside_functions += sample.samples;
+    else if (std::optional<uint32_t> instruction = function->code.instruction_at(address))
       function->samples[*instruction] += sample.samples;
     else
-      unplaced.push_back({address, address, sample.samples});
+      unplaced.within_instructions += sample.samples;
   }
   for (uint64_t callee : callees_of_sampled_blocks(timed))
     SPROF_CHECK(decode_at(binary, callee, timed));

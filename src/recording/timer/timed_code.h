@@ -3,7 +3,6 @@
 
 #include "binary/binary.h"
 #include "recording/address_counts.h"
-#include "recording/profile/execution_counts.h"
 
 #include <algorithm>
 #include <map>
@@ -25,9 +24,14 @@ struct TimedFunction {
 /// By the address of their entries.
 using TimedCode = std::map<uint64_t, TimedFunction>;
 
+struct UnplacedSamples {
+  uint64_t outside_functions = 0;
+  /// Not at an instruction's start, which only a recording of other code gives.
+  uint64_t within_instructions = 0;
+};
+
 /// Also has the functions that sampled blocks call: a short one may be hot, yet never sampled.
-/// A sample that is in no function, or not at the start of an instruction, goes to `unplaced`.
 Result<TimedCode> decode_sampled(binary::Binary &binary, std::span<const SampleCount> samples,
-                                 std::vector<ExecutionCounts::Range> &unplaced);
+                                 UnplacedSamples &unplaced);
 
 } // namespace sprof::recording
