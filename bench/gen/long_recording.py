@@ -3,6 +3,7 @@
 
 Few machines record branches, so the perf.data is made by repeating the samples of TEXT, which
 examples/demo/soft-lbr.c has recorded from BINARY. OUT needs room for about three times SIZE.
+Each time is the best of three runs.
 """
 
 import argparse
@@ -61,15 +62,21 @@ def write_perf_data(text: Path, path: Path, size: int) -> None:
                               len(attr), data_start, data_bytes))
 
 
-def measure(label: str, output: Path, *command: str | Path) -> None:
+def run(output: Path, command: tuple[str | Path, ...]) -> tuple[float, int]:
+    """Seconds, and the peak memory in MB, which is at least that of this script."""
+    os.sync()  # Or the last command's output would be written during this one.
     with output.open("wb") as out:
         start = time.monotonic()
         child = subprocess.Popen(command, stdout=out, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
     if status != 0:
         sys.exit(f"failed: {' '.join(map(str, command))}")
-    print(f"{label:28} {time.monotonic() - start:6.2f} s, {usage.ru_utime + usage.ru_stime:6.2f} s "
-          f"of CPU, {usage.ru_maxrss // 1024:4} MB", flush=True)
+    return time.monotonic() - start, usage.ru_maxrss // 1024
+
+
+def measure(label: str, output: Path, *command: str | Path) -> None:
+    seconds, megabytes = min(run(output, command) for _ in range(3))
+    print(f"{label:28} {seconds:6.2f} s {megabytes:4} MB", flush=True)
 
 
 def main() -> None:
