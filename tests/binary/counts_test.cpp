@@ -45,10 +45,9 @@ TEST_CASE("ranges that cannot have run are counted apart", "[counts]") {
                                     {call->end(), other, 10000},
                                     {0, 0, 100000}},
                          .branches = {}};
-  counts.from_branch_records = GENERATE(true, false);
   recording::RangeAccount account = require_ok(recording::make_profile(binary, counts)).ranges;
-  CHECK(account.used == (counts.from_branch_records ? 1 : 11));
-  CHECK(account.impossible == (counts.from_branch_records ? 11110 : 11100));
+  CHECK(account.used == 1);
+  CHECK(account.impossible == 11110);
   CHECK(account.without_locations == 100000);
 }
 

@@ -3,7 +3,7 @@
 namespace sprof::recording {
 
 ExecutionCounts count_branch_records(const binary::Binary &binary, const AddressCounts &recorded) {
-  ExecutionCounts counts{.ranges = {}, .branches = {}, .from_branch_records = true};
+  ExecutionCounts counts;
   for (const PairCount &range : recorded.ranges) {
     std::optional<uint64_t> first = binary.address_of(range.from);
     std::optional<uint64_t> last = binary.address_of(range.to);

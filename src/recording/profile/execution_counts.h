@@ -26,13 +26,11 @@ struct ExecutionCounts {
   };
 
   /// In any order. They may overlap, and then add up. A range lies within one function, all of
-  /// whose other instructions are taken to have run 0 times.
+  /// whose other instructions are taken to have run 0 times. One that passes over a call, a return
+  /// or a direct jump cannot have happened, and is dropped.
   std::vector<Range> ranges;
   /// In any order, and may repeat.
   std::vector<Branch> branches;
-  /// Each range lies between two taken branches of a recording. So one that passes over a call, a
-  /// return or a direct jump cannot have happened, and is dropped.
-  bool from_branch_records = false;
 };
 
 } // namespace sprof::recording

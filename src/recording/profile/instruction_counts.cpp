@@ -14,13 +14,11 @@ bool always_branches(const binary::Instruction &instruction) {
 } // namespace
 
 InstructionCounts count_instructions(const binary::Code &code,
-                                     std::span<const ExecutionCounts::Range> ranges,
-                                     bool from_branch_records) {
+                                     std::span<const ExecutionCounts::Range> ranges) {
   size_t size = code.instructions.size();
   std::vector<uint32_t> branches_before(size + 1);
-  if (from_branch_records)
-    for (size_t i = 0; i < size; i++)
-      branches_before[i + 1] = branches_before[i] + (always_branches(code.instructions[i]) ? 1 : 0);
+  for (size_t i = 0; i < size; i++)
+    branches_before[i + 1] = branches_before[i] + (always_branches(code.instructions[i]) ? 1 : 0);
 
   InstructionCounts counts;
   // How much more often each instruction ran than the one before, modulo 2^128.

@@ -17,10 +17,8 @@ struct InstructionCounts {
   uint64_t impossible = 0;
 };
 
-/// Adds up `ranges`, which start in the function of `code`. See
-/// ExecutionCounts::from_branch_records.
+/// Adds up `ranges`, which start in the function of `code`.
 InstructionCounts count_instructions(const binary::Code &code,
-                                     std::span<const ExecutionCounts::Range> ranges,
-                                     bool from_branch_records);
+                                     std::span<const ExecutionCounts::Range> ranges);
 
 } // namespace sprof::recording

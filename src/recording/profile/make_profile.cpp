@@ -47,8 +47,7 @@ private:
       if (samples.ranges.empty())
         continue;
       binary::Code code = binary_.decode(*function);
-      InstructionCounts runs =
-          count_instructions(code, samples.ranges, counts_.from_branch_records);
+      InstructionCounts runs = count_instructions(code, samples.ranges);
       add_to(account_.impossible, runs.impossible);
       if (runs.possible == 0)
         continue;
@@ -71,7 +70,7 @@ private:
         continue;
       binary::Code code = binary_.decode(*function);
       if (samples.shares_record) {
-        SPROF_CHECK(add_body(*function, samples, code, count_instructions(code, {}, false)));
+        SPROF_CHECK(add_body(*function, samples, code, count_instructions(code, {})));
       } else {
         SPROF_TRY(binary::LocationMap map, binary_.locate(*function, code));
         records_.add_code(code, map, {}, samples.calls);

@@ -142,8 +142,9 @@ Result<TimedCode::const_iterator> find_function(binary::Binary &binary, const Ti
 
 } // namespace
 
-Result<ExecutionCounts> infer_counts(binary::Binary &binary, const AddressCounts &counts) {
-  SPROF_TRY(TimedCode code, decode_sampled(binary, counts.samples));
+Result<InferredCounts> infer_counts(binary::Binary &binary, const AddressCounts &counts) {
+  UnplacedSamples unplaced;
+  SPROF_TRY(TimedCode code, decode_sampled(binary, counts.samples, unplaced));
   FlowNetwork network(code);
 
   std::map<IndirectCall, double> stack_samples;
@@ -169,7 +170,7 @@ Result<ExecutionCounts> infer_counts(binary::Binary &binary, const AddressCounts
   CountWriter writer(code, network);
   writer.add_blocks();
   writer.add_indirect_calls(stack_samples, block_of_site);
-  return std::move(writer).finish();
+  return InferredCounts{std::move(writer).finish(), unplaced};
 }
 
 } // namespace sprof::recording

@@ -24,8 +24,14 @@ struct TimedFunction {
 /// By the address of their entries.
 using TimedCode = std::map<uint64_t, TimedFunction>;
 
+struct UnplacedSamples {
+  uint64_t outside_functions = 0;
+  /// Not at an instruction's start, which only a recording of other code gives.
+  uint64_t within_instructions = 0;
+};
+
 /// Also has the functions that sampled blocks call: a short one may be hot, yet never sampled.
-/// Samples that are in no function, or not at the start of an instruction, are left out.
-Result<TimedCode> decode_sampled(binary::Binary &binary, std::span<const SampleCount> samples);
+Result<TimedCode> decode_sampled(binary::Binary &binary, std::span<const SampleCount> samples,
+                                 UnplacedSamples &unplaced);
 
 } // namespace sprof::recording
