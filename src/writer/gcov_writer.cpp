@@ -167,12 +167,14 @@ Bytes encode_tail() {
 
 Result<void> write_file(const Plan &plan, const ByteSink &sink, WriteReport &report) {
   uint32_t version = plan.gcov_version();
+  // Those of a profile that came from gcov were only sums, whatever an edit has made of them.
+  bool has_real_totals = plan.source.traits().gcov_version == 0;
   std::atomic<bool> loses_totals = false;
   SPROF_CHECK(sink(encode_head(plan, version).view()));
   SPROF_CHECK(plan.encode(
       plan.functions,
       [&](Function function, size_t, Bytes &out, Bytes &) {
-        if (!totals_are_sums(function))
+        if (has_real_totals && !totals_are_sums(function))
           loses_totals = true;
         out.put_u64(function.head());
         if (version == kVersionWithFiles)

@@ -139,7 +139,8 @@ TEST_CASE("each compiler's recording stays as it is, and follows an edit", "[com
         contains(run_ok(Words{"sprof-match", profile} + old.forms()[form] + output), " 0.0% of "));
     CHECK(text_of(repaired) == text_of(profile));
 
-    run_ok(Words{"sprof-match", profile} + edited.forms()[form] + output);
+    Run repair = run(Words{"sprof-match", profile} + edited.forms()[form] + output);
+    CHECK((repair.status == 0 && repair.err.empty()));
     CHECK_FALSE(contains(text_of(repaired), "price"));
     CHECK(edited.count_of_quote(repaired) > unrepaired + 10);
     if (!toolchain.has_probes())
