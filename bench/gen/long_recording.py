@@ -85,6 +85,7 @@ def main() -> None:
         parser.add_argument(name, metavar=name.upper(), type=Path)
     parser.add_argument("--size", type=int, default=1000, help="in MB (default: %(default)s)")
     args = parser.parse_args()
+    args.out.mkdir(parents=True, exist_ok=True)
 
     data, script, log = (args.out / name for name in ("long.data", "long.txt", "log.txt"))
     write_perf_data(args.text, data, args.size * 1_000_000)
