@@ -56,7 +56,11 @@ constexpr std::array kDropped = {"-S",
                                  "-fmodules-ts",
                                  "-ffat-lto-objects"};
 constexpr std::array kDroppedPrefixes = {"-M",
-                                         "-Wp,-M",
+                                         "-Wa,-a",
+                                         "-fdiagnostics-format=",
+                                         "-fdiagnostics-add-output=",
+                                         "-fdiagnostics-set-output=",
+                                         "-fmodules-cache-path=",
                                          "-mllvm=",
                                          "--output=",
                                          "-save-temps",
@@ -106,6 +110,11 @@ bool is_dropped(StringRef flag) {
   bool joined_output = flag.starts_with("-o") && !flag.starts_with("-obj");
   return joined_output || llvm::is_contained(kDropped, flag) ||
          llvm::any_of(kDroppedPrefixes, [&](StringRef prefix) { return flag.starts_with(prefix); });
+}
+
+/// `-Wp,` passes on a list, in which `-MD,FILE` would write a file.
+std::string without_dependency_file(StringRef flag) {
+  return flag.starts_with("-Wp,") ? flag.split(",-M").first.str() : flag.str();
 }
 
 /// Takes the words that start the compiler, such as `env -u X cc` or `zig cc`, from the front of
@@ -260,7 +269,9 @@ private:
                  (flag == "-mllvm" || llvm::is_contained(kDroppedWithValue, flag))) {
         step *= 2;
       } else if (is_msvc_flag || !is_dropped(flag)) {
-        llvm::append_range(command.arguments, rest.take_front(step));
+        llvm::append_range(command.arguments, rest.take_front(step - 1));
+        if (std::string kept = without_dependency_file(flag); kept != "-Wp")
+          command.arguments.push_back(std::move(kept));
       }
       if (flag.ends_with("pseudo-probe-for-profiling"))
         command.build_has_probes = !flag.contains("-fno-");

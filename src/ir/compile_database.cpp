@@ -101,14 +101,19 @@ bool builds_header(StringRef word) {
   return word == "-emit-pch" || word.ends_with("c-header") || word.ends_with("c++-header");
 }
 
-// Bear also lists the front end that a compiler's driver starts.
+// A generator may take a source too, but has no compiler's flags. Bear also lists the front end
+// that a compiler's driver starts.
 bool compiles_source(const DatabaseCommand &command) {
   const std::vector<std::string> &words = command.arguments;
   auto language = llvm::find(words, "-x");
   bool names_language = words.end() - language > 1 && (language[1] == "c" || language[1] == "c++");
-  return (names_language || llvm::is_contained(kSources, fs::path(command.source).extension())) &&
-         !words.empty() && !llvm::is_contained(words, "-cc1") &&
-         llvm::none_of(words, builds_header);
+  auto asks_for_code = [](StringRef word) {
+    return word == "-c" || word == "/c" || word == "-S" || word.starts_with("-o") ||
+           word.starts_with("/Fo");
+  };
+  return llvm::any_of(words, asks_for_code) &&
+         (names_language || llvm::is_contained(kSources, fs::path(command.source).extension())) &&
+         !llvm::is_contained(words, "-cc1") && llvm::none_of(words, builds_header);
 }
 
 /// Empty unless CMake generated several configurations.

@@ -16,6 +16,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include <array>
+#include <numeric>
 #include <set>
 
 namespace sprof::ir {
@@ -64,16 +65,34 @@ std::set<fs::path> files_read(const fs::path &dependencies, const fs::path &dire
   return files;
 }
 
-std::set<fs::path> header_folders(const CompileCommand &command, const std::set<fs::path> &files) {
-  std::set<fs::path> folders;
-  for (const fs::path &file : files)
-    folders.insert(file.parent_path());
+std::vector<fs::path> header_folders(const CompileCommand &command) {
+  std::vector<fs::path> folders;
   const std::vector<std::string> &words = command.arguments;
   for (size_t i = 0; i < words.size(); i++)
     for (const char *flag : kHeaderFolderFlags)
       if (StringRef rest = words[i]; rest.consume_front(flag))
-        folders.insert(command.directory /
-                       (rest.empty() && i + 1 < words.size() ? words[i + 1] : rest.str()));
+        folders.push_back(command.directory /
+                          (rest.empty() && i + 1 < words.size() ? words[i + 1] : rest.str()));
+  return folders;
+}
+
+/// Where a new header could hide one of `files`. For `include/net/socket.h`, those are `net` and
+/// `include/net` under each of `header_folders`, and those folders themselves.
+std::set<fs::path> searched_folders(const std::vector<fs::path> &header_folders,
+                                    const std::set<fs::path> &files) {
+  std::set<fs::path> folders;
+  for (const fs::path &file : files)
+    folders.insert(file.parent_path());
+  std::set<fs::path> endings = {""};
+  for (const fs::path &folder : folders)
+    for (auto part = folder.begin(); part != folder.end(); ++part)
+      if (part->is_relative() && *part != "..")
+        endings.insert(std::accumulate(part, folder.end(), fs::path(), std::divides()));
+  std::error_code missing;
+  for (const fs::path &folder : header_folders)
+    for (const fs::path &ending : endings)
+      if (ending.empty() || fs::is_directory(folder / ending, missing))
+        folders.insert(folder / ending);
   return folders;
 }
 
@@ -131,7 +150,7 @@ void DescriptionCache::add(const CompileCommand &command, const fs::path &depend
   if (folder_.empty())
     return;
   std::set<fs::path> files = files_read(dependencies, command.directory);
-  std::set<fs::path> paths = header_folders(command, files);
+  std::set<fs::path> paths = searched_folders(header_folders(command), files);
   paths.insert(files.begin(), files.end());
   Bytes body;
   body.put_uleb(paths.size());

@@ -97,8 +97,8 @@ inline constexpr Threshold kMisfitThreshold = {7, 1.5F};
 
 /// Points. A pair below this is too weak to spoil any other pair's lead, so it is not kept.
 inline constexpr float kMinRivalScore = kMinScore - 1;
-/// Points that the first rename needs if no caller supports it. Until then nothing shows that the
-/// program has renames at all.
+/// Points that the first rename needs if no caller or description supports it. Until then nothing
+/// shows that the program has renames at all.
 inline constexpr float kMinFirstRenameScore = 5.5F;
 /// Points that a split or a join needs. It disturbs a match that is already made.
 inline constexpr float kMinSplitOrJoinScore = 5.5F;

@@ -1,5 +1,8 @@
 // The second step of a sum, which leaves one version of each node. See versions.h.
+#include "profile/line_checksum.h"
 #include "profile/versions.h"
+
+#include <map>
 
 namespace sprof {
 namespace {
@@ -28,11 +31,16 @@ public:
   }
 
 private:
-  /// Calls `keep` with the heaviest version and with any that has no checksum. This is the one
-  /// place where a version is hidden.
+  /// Calls `keep` with the heaviest version of each kind, and with any that has no checksum. This
+  /// is the one place where a version is hidden.
   template <class Keep> void for_each_kept(std::span<const Node> versions, Keep keep) {
-    uint64_t chosen = std::ranges::max(versions, {}, weight_of).checksum();
+    std::map<uint64_t, Node> heaviest;
     for (Node version : versions) {
+      Node &known = heaviest.emplace(kind_of_checksum(version.checksum()), version).first->second;
+      known = std::ranges::max(known, version, {}, weight_of);
+    }
+    for (Node version : versions) {
+      uint64_t chosen = heaviest.at(kind_of_checksum(version.checksum())).checksum();
       if (version.checksum() == chosen || version.checksum() == 0)
         keep(version);
       else if (clashes_ != nullptr)

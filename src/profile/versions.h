@@ -7,7 +7,8 @@
 //
 //   1. Sum with the versions kept apart. Versions of an inlinee are siblings in one function, and
 //      versions of a top-level function are separate functions with one key.
-//   2. Choose the heaviest version of each node. A version with no checksum joins the one chosen.
+//   2. Choose the heaviest version of each node. A version with no checksum joins the one chosen,
+//      and so does the heaviest of another kind of checksum (see line_checksum.h).
 //
 //   parts     f#7:100   f#9:60   f#9:70        (name#checksum:total)
 //   step 1    f#7:100   f#9:130

@@ -88,6 +88,11 @@ Description describe_function(const ProgramFunction &function, bool probes,
 /// False if either is null.
 inline bool are_same_code(const Description *a, const Description *b) { return a && b && *a == *b; }
 
+/// Whether it has hashes of what the code does, and not only its locations and calls.
+inline bool has_operations(const Description &code) {
+  return !code.optimised || code.code == CodeKind::MachineCode;
+}
+
 /// Whether both exist, and have blocks whose operations compare.
 inline bool have_comparable_blocks(const Description *a, const Description *b) {
   return a && b && a->code == b->code && !a->optimised && !b->optimised;

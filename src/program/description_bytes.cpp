@@ -9,6 +9,7 @@
 // `jumps` and `discriminator` have two bits. If those are 3, a uleb with the rest follows at once.
 #include "program/description.h"
 
+#include "profile/line_checksum.h"
 #include "profile/locations.h"
 #include "support/io/cursor.h"
 
@@ -22,7 +23,6 @@ namespace {
 
 constexpr unsigned kLayout = 1;
 constexpr unsigned kLayoutShift = 4;
-constexpr unsigned kCodeMask = 7;
 constexpr size_t kHeaderBytes = 3;
 
 /// The low bits of a block's or a site's first number: a flag and a field of two bits.
@@ -159,6 +159,9 @@ private:
     if ((header & kFallsThrough) != 0)
       successors.push_back(block + 1);
     std::sort(successors.begin() + first_successor, successors.end());
+    if (std::adjacent_find(successors.begin() + first_successor, successors.end()) !=
+        successors.end())
+      in_.fail(in_.position(), "distinct successors");
     for (uint64_t sites = header >> kLowBits; sites != 0 && !in_.failed(); sites--)
       description_.sites.push_back(read_site());
     description_.blocks.push_back({operations, static_cast<uint32_t>(description_.sites.size()),
@@ -204,7 +207,7 @@ Result<Description> decode_description(std::string_view bytes) {
                  "has layout " + std::to_string(layout) + ", which needs a later sprof"};
   if (first >> kLayoutShift != kLayout || bytes.size() < kHeaderBytes)
     return Error{ErrorCode::Malformed, "is damaged: expected a header"};
-  Description description{.code = static_cast<CodeKind>(first >> 1 & kCodeMask),
+  Description description{.code = static_cast<CodeKind>(first >> 1 & kCodeKindMask),
                           .optimised = (first & 1) != 0,
                           .digest = load<uint16_t>(&bytes[1])};
   Fault fault;

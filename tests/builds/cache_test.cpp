@@ -71,6 +71,14 @@ TEST_CASE("a second run compiles only what has changed", "[build]") {
 
   build.dir.write("first/call.h", "#define CALL other(); step()\n");
   CHECK(contains(build.compiled(), "a.c"));
+  build.dir.write("a.c", "#include <sub/call.h>\nint main(void) { return CALL; }\n");
+  for (const char *folder : {"first/sub", "second part/sub"})
+    fs::create_directory(build.dir / folder);
+  build.dir.write("second part/sub/call.h", "#define CALL 0\n");
+  CHECK(contains(build.compiled(), "a.c"));
+  build.dir.write("first/sub/call.h", "#define CALL 1\n");
+  CHECK(contains(build.compiled(), "a.c"));
+
   build.write_commands("-O1");
   CHECK(build.compiled() == "a.c\nb.c\n");
   build.write_compiler(compiler + " -fno-builtin");

@@ -149,6 +149,36 @@ TEST_CASE("each compiler's recording stays as it is, and follows an edit", "[com
   }
 }
 
+TEST_CASE("a profile that IR has described adds up with a new recording of its build",
+          "[compilers]") {
+  Project project({llvm_tool("clang"), {"-gline-tables-only", "-fdebug-info-for-profiling"}},
+                  kSource);
+  const TempDir &dir = project.dir;
+  if (!record_branches({project.program()}, dir / "perf.txt"))
+    return;
+  run_ok({"sprof-gen", "--binary", project.program(), dir / "perf.txt", "-o", dir / "new.prof"});
+  run_ok({"sprof-match", dir / "new.prof", "-p", dir.path(), "-o", dir / "kept.prof"});
+  run_ok({"sprof-merge", dir / "kept.prof", dir / "new.prof", "-o", dir / "sum.prof"});
+  run_ok({"sprof-merge", dir / "new.prof", dir / "new.prof", "-o", dir / "twice.prof"});
+  run_ok({"sprof-dump", "--check", dir / "sum.prof"});
+  CHECK(text_of(dir / "sum.prof") == text_of(dir / "twice.prof"));
+}
+
+TEST_CASE("a binary that is newer than a recording without build ids gets a warning",
+          "[compilers]") {
+  Project project({"gcc", {"-g1"}}, kSource);
+  std::string recording = project.dir / "perf.txt";
+  if (!record_branches({project.program()}, recording))
+    return;
+  auto warnings = [&] {
+    return require_ok(generate_profile(project.program(), {recording})).recordings.warnings;
+  };
+  CHECK(warnings().empty());
+  std::filesystem::last_write_time(project.program(), std::filesystem::last_write_time(recording) +
+                                                          std::chrono::seconds(1));
+  CHECK(contains(warnings().at(0), "written after this recording"));
+}
+
 TEST_CASE("an object for another processor is read as its own compiler made it", "[compilers]") {
   if (!is_installed("aarch64-linux-gnu-gcc"))
     return;

@@ -60,7 +60,8 @@ TEST_CASE_METHOD(Build, "a command is run by its own compiler, whatever it has a
       {"A=b ",
        " -DTEXT=0 --write-dependencies -MD -MT app.o -MF app.d -save-temps -gsplit-dwarf -g0"},
       {"", R"( '-DTEXT=\"\\\"\"')"},
-      {"", " -DTEXT=0 @app.o.modmap -flto -gz -fstack-usage"},
+      {"",
+       " -DTEXT=0 @app.o.modmap -flto -gz -fstack-usage -Wa,-adhln=app.lst -Wp,-DONE=1,-MD,app.d"},
   }));
   CAPTURE(compiler, before, after);
   add(before + compiler + " -O2" + after + " -o app.o -c app.c");
@@ -89,6 +90,7 @@ TEST_CASE_METHOD(Build, "clang-cl takes its own flags", "[build]") {
 TEST_CASE_METHOD(Build, "what compiles no source is not run", "[build]") {
   add("", "all");
   add("touch made", "generate.py");
+  add("sh " + dir.write("generate.sh", "touch made\n") + " app.c");
   add("gcc app.o -o app", "app.o");
   add(llvm_tool("clang") + " -cc1 -emit-obj app.c");
   add(llvm_tool("clang") + " -O2 -DTEXT=0 -c app.c");

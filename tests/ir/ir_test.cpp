@@ -237,7 +237,8 @@ TEST_CASE("a build that cannot be used is an error that says why", "[ir]") {
   CHECK(contains(error(), "commands[0].file"));
   shop.write_commands("no-such-compiler -c");
   CHECK(contains(error(), "cannot run no-such-compiler"));
-  shop.write_commands("sh " + shop.dir.write("cc.sh", "echo out of licences >&2; exit 1\n"));
+  shop.write_commands("sh " + shop.dir.write("cc.sh", "echo out of licences >&2; exit 1\n") +
+                      " -c");
   CHECK(contains(error(), "out of licences"));
   shop.write_commands(llvm_tool("clang") + " -fpseudo-probe-for-profiling -c");
   CHECK(contains(error(), "-fpseudo-probe-for-profiling"));

@@ -141,6 +141,34 @@ TEST_CASE("the guide's commands for GCC work", "[guide]") {
         total_of(dir / "monday.afdo", "main") + total_of(dir / "tuesday.afdo", "main"));
 }
 
+TEST_CASE("the guide's commands for Make and Meson bring counts to an edited program", "[guide]") {
+  if (!can_record())
+    return;
+  TempDir dir;
+  dir.write("app.c", R"(volatile unsigned sink;
+__attribute__((noinline)) void step(unsigned n) { sink = sink * 31 + n; }
+int main(void) {
+  for (unsigned n = 0; n < 100000000; n++)
+    step(n);
+}
+)");
+  dir.write("Makefile", "app: app.c\n");
+  dir.write("meson.build", "project('app', 'c')\nexecutable('app', 'app.c')\n");
+  std::vector<std::string> blocks = blocks_under("Make and Meson");
+  REQUIRE(blocks.size() == 2);
+  auto [recipe, program] = GENERATE_REF(
+      table<std::string, std::string>({{blocks[0], "app"}, {blocks[1], "optimised/app"}}));
+  // The build tools need a program of that name, and the section shows what clang took to be hot.
+  std::string sections =
+      follow(dir, "examples",
+             "mkdir bin; ln -s \"$(command -v clang-$llvm)\" bin/clang; PATH=$PWD/bin:$PATH\n" +
+                 blocks_under("clang")[0] +
+                 "sed -i s/step/move/ app.c\n"
+                 "flags+=' -ffunction-sections -Wl,-Map=map -w -Qunused-arguments'\n" +
+                 recipe + "cat \"$(dirname " + program + ")/map\"");
+  CHECK(contains(sections, ".text.hot.move"));
+}
+
 TEST_CASE("the guide's commands for Cargo bring recorded counts to the next release", "[guide]") {
   if (!has_fitting_rustc() || run({"env", "cargo", "--version"}).status != 0)
     return report_skip("needs cargo, and a rustc on LLVM 17 to " + llvm_version());
@@ -152,13 +180,13 @@ TEST_CASE("the guide's commands for Cargo bring recorded counts to the next rele
   std::vector<std::string> blocks = blocks_under("Cargo");
   REQUIRE(blocks.size() == 3);
   const std::string &settings = blocks[0], &record = blocks[1], &optimise = blocks[2];
-  // The first release leaves its IR behind. The second has new hashes and renames the function.
+  // The second release has new hashes and renames the function.
   std::string ir = follow(dir, "examples",
                           kCargoPrelude + settings + record + optimise +
-                              "rm target/$host/release/deps/*.ll\n"
+                              "rm target/release/deps/*.ll\n"
                               "sed -i s/1.0.0/2.0.0/ Cargo.toml\n"
                               "sed -i s/count_steps/count_moves/ main.rs\n" +
-                              optimise + "cat target/$host/release/deps/app-*.ll");
+                              optimise + "cat target/release/deps/app-*.ll");
 
   std::string recording = to_text(require_ok(Reader::open(dir / "monday.prof")));
   int64_t calls = std::stoll(find_in_lines(recording, R"(^_\S*count_steps[^:]*:\d+:(\d+)$)"));

@@ -34,6 +34,7 @@ Options:
 Output:
   -o FILE                   Replaced whole or not at all
   --format FORMAT           extbinary, text, binary or gcov (default: what its compiler reads)
+  --gcov-version N          1, 2 or 3 (default: what its GCC reads)
   --compress CODEC          none, zlib or zstd. No LLVM reads zstd: use it only for storage
   --use-md5                 Store names as MD5 hashes
   --no-index                Leave out sprof's look-up index and other sections that LLVM skips

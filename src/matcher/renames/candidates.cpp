@@ -50,7 +50,7 @@ std::optional<uint64_t> outline_key(const Body<CallType> &body, bool probes) {
 
 /// Equal for functions that have_same_operations().
 std::optional<uint64_t> content_key(const Description *code) {
-  if (!code || code->optimised)
+  if (!code || !has_operations(*code))
     return std::nullopt;
   return hash_combine(hash_combine(code->digest, code->size()), code->successors.size());
 }

@@ -228,8 +228,11 @@ private:
     // All instances of a template do much the same.
     if (pair_.names.level == NameLikeness::SamePath && state_.names.form(pair_.old_id).is_instance)
       return std::nullopt;
-    float share =
-        have_comparable_blocks(old_code, new_code) ? unedited_share(*old_code, *new_code) : 0;
+    float share = 0;
+    if (have_comparable_blocks(old_code, new_code))
+      share = unedited_share(*old_code, *new_code);
+    else if (are_same_code(old_code, new_code) && has_operations(*old_code))
+      share = 1;
     if (share < kMinContentShare)
       return std::nullopt;
     pair_.evidence.content = true;

@@ -198,7 +198,8 @@ private:
       return false;
     if (pair.evidence.position)
       return true;
-    return lead >= kMinLead && (!is_first_rename || pair.score >= kMinFirstRenameScore);
+    return lead >= kMinLead &&
+           (!is_first_rename || pair.evidence.content || pair.score >= kMinFirstRenameScore);
   }
 
   /// Returns whether it accepted any pair.

@@ -126,6 +126,12 @@ std::string explain_absence(const Recording &recording, const BinaryIdentity &bi
          "; name the program or library that ran, under the name that it had, or record for longer";
 }
 
+bool is_newer(const fs::path &binary, const fs::path &recording) {
+  std::error_code unknown;
+  return fs::is_regular_file(recording, unknown) &&
+         fs::last_write_time(binary, unknown) > fs::last_write_time(recording, unknown);
+}
+
 /// 0 if any is a pipe.
 uint64_t total_bytes(std::span<const fs::path> recordings) {
   uint64_t total = 0;
@@ -168,6 +174,10 @@ Result<AddressCounts> count_addresses(const BinaryIdentity &binary,
       for (const std::string &likely_cause : facts.warnings)
         absence.what += "; also, " + likely_cause;
     }
+    if (!files.confirms_build() && is_newer(binary.path, path))
+      warnings.emplace_back(
+          "the binary was written after this recording, which has no build id to check it by. If "
+          "it was built again, the counts are wrong; `perf record --buildid-mmap` records the id");
     if (counter.has_guessed_processes())
       warnings.emplace_back(
           "another file was mapped at the binary's address, and the text does not "

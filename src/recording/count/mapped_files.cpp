@@ -62,6 +62,12 @@ std::string MappedFiles::build_id_of(const File &file) const {
   return file.build_id.empty() && noted != build_id_by_path_.end() ? noted->second : file.build_id;
 }
 
+bool MappedFiles::confirms_build() const {
+  return std::ranges::any_of(files_, [&](const File &file) {
+    return file.may_be_binary && is_same_build(build_id_of(file), build_id_);
+  });
+}
+
 Result<std::vector<uint32_t>> MappedFiles::find_binary(std::vector<std::string> &warnings) const {
   std::vector<uint32_t> same_build;
   std::vector<uint32_t> same_path;

@@ -34,6 +34,8 @@ public:
   /// The files that are the binary: those with its build id, or else the one at its path, or else
   /// those with its name. It is an error if all that have its name are other builds.
   Result<std::vector<uint32_t>> find_binary(std::vector<std::string> &warnings) const;
+  /// Whether the recording has the binary's build id.
+  bool confirms_build() const;
 
 private:
   struct File {
