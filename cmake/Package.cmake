@@ -44,7 +44,9 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sprof)
 configure_package_config_file(cmake/sprofConfig.cmake.in package/sprofConfig.cmake
   INSTALL_DESTINATION ${package_dir}
   PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
-write_basic_package_version_file(package/sprofConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A cross build for another word size can still use the tools and SprofProfile.cmake.
+write_basic_package_version_file(package/sprofConfigVersion.cmake COMPATIBILITY SameMinorVersion
+  ARCH_INDEPENDENT)
 
 file(RELATIVE_PATH SPROF_PC_TO_INCLUDEDIR
   ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

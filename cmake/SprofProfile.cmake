@@ -1,15 +1,18 @@
 # Builds targets for, and with, a sample profile. find_package(sprof) includes this file.
 #
-#   sprof_record_profile(<target> [PROBES])
+#   sprof_record_profile({<target> | ALL} [PROBES])
 #     Sets the flags for a build that is to be profiled. PROBES selects clang's pseudo-probes,
 #     which survive optimisation and source edits better than line numbers do.
 #
-#   sprof_use_profile(<target> {PROFILE <file> | RECORDINGS <folder>} [MATCH] [PROBES] [NO_PLUGIN])
+#   sprof_use_profile({<target> | ALL} {PROFILE <file> | RECORDINGS <folder>} [MATCH] [PROBES] [NO_PLUGIN])
 #     Optimises <target> with a profile, or with the sum of all the files below a folder, and rebuilds
-#     it when they change. MATCH repairs a stale profile inside clang. PROBES is needed only for a
-#     probe-based profile that does not exist yet when CMake runs.
+#     it when they change. MATCH repairs a stale profile, with the plugin or else with sprof-match.
+#     PROBES is needed only for a probe-based profile that does not exist yet when CMake runs.
 #
-# The package sets SPROF_MERGE, SPROF_DUMP, SPROF_PLUGIN and SPROF_PLUGIN_LLVM_MAJOR.
+# ALL stands for the programs and libraries defined so far in this directory and below it, except
+# those that an earlier call covered.
+#
+# The package sets SPROF_MERGE, SPROF_DUMP, SPROF_MATCH, SPROF_PLUGIN and SPROF_PLUGIN_LLVM_MAJOR.
 
 # Sets `language` to that of the project's compiler, and `clang` to whether it is clang.
 macro(_sprof_find_compiler)
@@ -37,14 +40,60 @@ function(_sprof_link_options target)
   endif()
 endfunction()
 
+function(_sprof_uncovered_targets directory result)
+  set(found "")
+  get_directory_property(defined DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS defined)
+    get_target_property(type ${target} TYPE)
+    get_target_property(covered ${target} SPROF_COVERED)
+    if(NOT covered AND NOT type MATCHES "^(UTILITY|INTERFACE_LIBRARY)$")
+      list(APPEND found ${target})
+    endif()
+  endforeach()
+  get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    _sprof_uncovered_targets("${child}" below)
+    list(APPEND found ${below})
+  endforeach()
+  set(${result} "${found}" PARENT_SCOPE)
+endfunction()
+
+# Sets `targets` to those that a target's name, or ALL, stands for.
+function(_sprof_select_targets name)
+  set(targets ${name})
+  if(name STREQUAL "ALL" AND NOT TARGET ALL)
+    _sprof_uncovered_targets("${CMAKE_CURRENT_SOURCE_DIR}" targets)
+  endif()
+  if(targets STREQUAL "")
+    message(FATAL_ERROR "sprof: ALL covers no target. Make the call after the targets are defined.")
+  endif()
+  set(targets ${targets} PARENT_SCOPE)
+endfunction()
+
+# Adds -g1 wherever the flags ask for no debug information. After a -g, it would take some away.
+function(_sprof_add_line_tables target)
+  set(level_option "^-g(gdb)?[0-3]?$|^-g(dwarf(-[0-9])?|line-tables-only|mlt)$")
+  set(configs ${CMAKE_CONFIGURATION_TYPES} ${CMAKE_BUILD_TYPE})
+  foreach(language C CXX)
+    # The empty name is that of a build with no type.
+    foreach(config IN LISTS configs ITEMS "")
+      string(TOUPPER "${config}" upper)
+      separate_arguments(levels NATIVE_COMMAND
+        "${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${upper}}")
+      list(FILTER levels INCLUDE REGEX "${level_option}")
+      if(NOT levels OR levels MATCHES "0$")
+        target_compile_options(${target} BEFORE PRIVATE
+          "$<$<AND:$<COMPILE_LANGUAGE:${language}>,$<CONFIG:${config}>>:-g1>")
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
 # Recording and use share these flags, so that both see the same names and locations.
 function(_sprof_locate_code target probes)
   _sprof_find_compiler()
-  # -g1 would take away from a -g that came before it.
-  if(NOT " ${CMAKE_${language}_FLAGS}" MATCHES " -g")
-    target_compile_options(${target} BEFORE PRIVATE
-      "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<NOT:$<CONFIG:Debug,RelWithDebInfo>>>:-g1>")
-  endif()
+  set_property(TARGET ${target} PROPERTY SPROF_COVERED ON)
+  _sprof_add_line_tables(${target})
   # Clang hashes a source's path into the names of its static functions.
   _sprof_compile_options(${target} "-ffile-prefix-map=${CMAKE_SOURCE_DIR}=.")
   if(NOT CMAKE_BINARY_DIR STREQUAL CMAKE_SOURCE_DIR)
@@ -61,18 +110,47 @@ function(_sprof_locate_code target probes)
   endif()
 endfunction()
 
-function(sprof_record_profile target)
+function(sprof_record_profile name)
   cmake_parse_arguments(PARSE_ARGV 1 arg PROBES "" "")
   if(arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "usage: sprof_record_profile(<target> [PROBES])")
+    message(FATAL_ERROR "usage: sprof_record_profile({<target> | ALL} [PROBES])")
   endif()
-  _sprof_locate_code(${target} ${arg_PROBES})
-  # Tools that convert a recording find its binary by this id.
-  _sprof_link_options(${target} LINKER:--build-id)
+  _sprof_select_targets(${name})
+  foreach(target IN LISTS targets)
+    _sprof_locate_code(${target} ${arg_PROBES})
+    # Tools that convert a recording find its binary by this id.
+    _sprof_link_options(${target} LINKER:--build-id)
+  endforeach()
+endfunction()
+
+# Sets `repaired` to a file that holds the sum of the inputs, repaired for the project's current code,
+# and `repair_target` to the target that makes it. That runs in every build, because any header may
+# have changed, but leaves an equal file alone, so that nothing else is rebuilt.
+function(_sprof_repair)
+  if(NOT EXISTS "${SPROF_MATCH}")
+    message(FATAL_ERROR "sprof: MATCH needs sprof-match here, and this sprof has none")
+  endif()
+  string(MD5 key "${ARGN}")
+  string(SUBSTRING ${key} 0 12 key)
+  set(repaired "${CMAKE_BINARY_DIR}/sprof-${key}.repaired")
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  set(config_option "")
+  if(multi_config)
+    set(config_option --config $<CONFIG>)
+  endif()
+  if(NOT TARGET sprof-repair-${key})
+    add_custom_target(sprof-repair-${key} DEPENDS ${ARGN} BYPRODUCTS "${repaired}" VERBATIM
+      COMMAND "${SPROF_MATCH}" ${ARGN} -p "${CMAKE_BINARY_DIR}" ${config_option} -o "${repaired}.new"
+      COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${repaired}.new" "${repaired}"
+      COMMENT "Repairing the sample profile")
+  endif()
+  set(repaired "${repaired}" PARENT_SCOPE)
+  set(repair_target sprof-repair-${key} PARENT_SCOPE)
 endfunction()
 
 # Sets `profile` to a file in the build tree that holds the sum of the inputs, indexed and in the
 # compiler's format. Targets with the same inputs share it. An empty header beside it changes with it.
+# If the caller has set `repair_target`, that runs first.
 function(_sprof_merge target format_option)
   string(MD5 key "${format_option};${ARGN}")
   string(SUBSTRING ${key} 0 12 key)
@@ -83,6 +161,13 @@ function(_sprof_merge target format_option)
       COMMAND "${CMAKE_COMMAND}" -E touch "${profile}.h"
       COMMENT "Preparing the sample profile of ${target}")
     add_custom_target(sprof-profile-${key} DEPENDS "${profile}")
+    if(repair_target)
+      add_dependencies(sprof-profile-${key} ${repair_target})
+      # sprof-match runs the compile commands, which may include the header, before it is made.
+      add_custom_target(sprof-header-${key} VERBATIM
+        COMMAND test -e "${profile}.h" || "${CMAKE_COMMAND}" -E touch "${profile}.h")
+      add_dependencies(${repair_target} sprof-header-${key})
+    endif()
   endif()
   add_dependencies(${target} sprof-profile-${key})
   set(profile "${profile}" PARENT_SCOPE)
@@ -119,6 +204,40 @@ function(_sprof_check_linker target)
   set(lld_fits "${lld_fits}" PARENT_SCOPE)
 endfunction()
 
+# Sets `lto` to whether the link may optimise `target` again, and so load the profile again.
+function(_sprof_check_lto target)
+  get_target_property(options ${target} COMPILE_OPTIONS)
+  set(flags "${options} ${CMAKE_C_FLAGS} ${CMAKE_CXX_FLAGS}")
+  get_target_property(lto ${target} INTERPROCEDURAL_OPTIMIZATION)
+  foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
+    string(TOUPPER "${config}" upper)
+    string(APPEND flags " ${CMAKE_C_FLAGS_${upper}} ${CMAKE_CXX_FLAGS_${upper}}")
+    get_target_property(lto_in_config ${target} INTERPROCEDURAL_OPTIMIZATION_${upper})
+    if(lto_in_config)
+      set(lto ON)
+    endif()
+  endforeach()
+  if(flags MATCHES "-flto")
+    set(lto ON)
+  endif()
+  set(lto "${lto}" PARENT_SCOPE)
+endfunction()
+
+# Sets `plugin_repairs` to whether the plugin is in every step that loads these targets' profile.
+function(_sprof_check_links)
+  set(plugin_repairs ON PARENT_SCOPE)
+  foreach(target IN LISTS ARGN)
+    _sprof_check_lto(${target})
+    if(lto)
+      _sprof_check_linker(${target})
+      if(NOT lld_fits)
+        set(plugin_repairs OFF PARENT_SCOPE)
+        return()
+      endif()
+    endif()
+  endforeach()
+endfunction()
+
 function(_sprof_add_plugin target match)
   _sprof_compile_options(${target} "-fpass-plugin=${SPROF_PLUGIN}")
   if(match)
@@ -135,11 +254,38 @@ function(_sprof_add_plugin target match)
   endif()
 endfunction()
 
-function(sprof_use_profile target)
+# Has the compiler load the sum of the inputs.
+function(_sprof_load_profile target)
+  _sprof_find_compiler()
+  # Neither compiler lists a profile among an object's dependencies, and OBJECT_DEPENDS would tie
+  # every target with the same source to it, the one that is to record it too.
+  if(clang)
+    _sprof_merge(${target} --format=extbinary ${ARGN})
+    _sprof_compile_options(${target} "SHELL:-Xclang \"-fdepfile-entry=${profile}\"")
+    set(use "-fprofile-sample-use=${profile}")
+  else()
+    # Each GCC reads one version.
+    if(CMAKE_${language}_COMPILER_VERSION VERSION_LESS 12)
+      set(gcov_version 1)
+    elseif(CMAKE_${language}_COMPILER_VERSION VERSION_LESS 16)
+      set(gcov_version 2)
+    else()
+      set(gcov_version 3)
+    endif()
+    _sprof_merge(${target} --gcov-version=${gcov_version} ${ARGN})
+    # A precompiled header must be included first. GCC puts this form after every plain -include.
+    _sprof_compile_options(${target} "SHELL:-Xpreprocessor \"-include${profile}.h\"")
+    set(use "-fauto-profile=${profile}")
+  endif()
+  _sprof_compile_options(${target} "${use}")
+  _sprof_link_options(${target} "${use}")
+endfunction()
+
+function(sprof_use_profile name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "MATCH;PROBES;NO_PLUGIN" "PROFILE;RECORDINGS" "")
   if(arg_UNPARSED_ARGUMENTS OR (arg_PROFILE AND arg_RECORDINGS) OR NOT (arg_PROFILE OR arg_RECORDINGS))
-    message(FATAL_ERROR "usage: sprof_use_profile(<target> {PROFILE <file> | RECORDINGS <folder>} "
-      "[MATCH] [PROBES] [NO_PLUGIN])")
+    message(FATAL_ERROR "usage: sprof_use_profile({<target> | ALL} "
+      "{PROFILE <file> | RECORDINGS <folder>} [MATCH] [PROBES] [NO_PLUGIN])")
   endif()
   get_filename_component(inputs "${arg_PROFILE}${arg_RECORDINGS}" ABSOLUTE)
   if(arg_RECORDINGS)
@@ -158,35 +304,29 @@ function(sprof_use_profile target)
   endif()
 
   _sprof_find_compiler()
-  _sprof_locate_code(${target} ${probes})
-  # Neither compiler lists a profile among an object's dependencies, and OBJECT_DEPENDS would tie
-  # every target with the same source to it, the one that is to record it too.
-  if(clang)
-    _sprof_merge(${target} --format=extbinary ${inputs})
-    _sprof_compile_options(${target} "SHELL:-Xclang \"-fdepfile-entry=${profile}\"")
-    set(use "-fprofile-sample-use=${profile}")
-  else()
-    # Each GCC reads one version.
-    if(CMAKE_${language}_COMPILER_VERSION VERSION_LESS 12)
-      set(gcov_version 1)
-    elseif(CMAKE_${language}_COMPILER_VERSION VERSION_LESS 16)
-      set(gcov_version 2)
-    else()
-      set(gcov_version 3)
-    endif()
-    _sprof_merge(${target} --gcov-version=${gcov_version} ${inputs})
-    _sprof_compile_options(${target} "-include${profile}.h")
-    set(use "-fauto-profile=${profile}")
-  endif()
-  _sprof_compile_options(${target} "${use}")
-  _sprof_link_options(${target} "${use}")
-
+  _sprof_select_targets(${name})
   # Any other version of clang would refuse the plugin.
+  set(plugin_fits OFF)
+  set(plugin_repairs OFF)
   if(clang AND SPROF_PLUGIN AND NOT arg_NO_PLUGIN
       AND CMAKE_${language}_COMPILER_VERSION MATCHES "^${SPROF_PLUGIN_LLVM_MAJOR}\\.")
-    _sprof_add_plugin(${target} ${arg_MATCH})
-  elseif(arg_MATCH)
-    message(WARNING "sprof: MATCH needs the plugin and the clang that it was built for, so "
-      "${target} uses its profile as it is. sprof-match can repair the profile beforehand.")
+    set(plugin_fits ON)
   endif()
+  if(plugin_fits AND arg_MATCH)
+    _sprof_check_links(${targets})
+  endif()
+  set(repair_target "")
+  if(arg_MATCH AND NOT plugin_repairs)
+    set_property(TARGET ${targets} PROPERTY EXPORT_COMPILE_COMMANDS ON)
+    _sprof_repair(${inputs})
+    set(inputs "${repaired}")
+  endif()
+
+  foreach(target IN LISTS targets)
+    _sprof_locate_code(${target} ${probes})
+    _sprof_load_profile(${target} ${inputs})
+    if(plugin_fits)
+      _sprof_add_plugin(${target} ${plugin_repairs})
+    endif()
+  endforeach()
 endfunction()

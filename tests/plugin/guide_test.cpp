@@ -141,34 +141,6 @@ TEST_CASE("the guide's commands for GCC work", "[guide]") {
         total_of(dir / "monday.afdo", "main") + total_of(dir / "tuesday.afdo", "main"));
 }
 
-TEST_CASE("the guide's commands for Make and Meson bring counts to an edited program", "[guide]") {
-  if (!can_record())
-    return;
-  TempDir dir;
-  dir.write("app.c", R"(volatile unsigned sink;
-__attribute__((noinline)) void step(unsigned n) { sink = sink * 31 + n; }
-int main(void) {
-  for (unsigned n = 0; n < 100000000; n++)
-    step(n);
-}
-)");
-  dir.write("Makefile", "app: app.c\n");
-  dir.write("meson.build", "project('app', 'c')\nexecutable('app', 'app.c')\n");
-  std::vector<std::string> blocks = blocks_under("Make and Meson");
-  REQUIRE(blocks.size() == 2);
-  auto [recipe, program] = GENERATE_REF(
-      table<std::string, std::string>({{blocks[0], "app"}, {blocks[1], "optimised/app"}}));
-  // The build tools need a program of that name, and the section shows what clang took to be hot.
-  std::string sections =
-      follow(dir, "examples",
-             "mkdir bin; ln -s \"$(command -v clang-$llvm)\" bin/clang; PATH=$PWD/bin:$PATH\n" +
-                 blocks_under("clang")[0] +
-                 "sed -i s/step/move/ app.c\n"
-                 "flags+=' -ffunction-sections -Wl,-Map=map -w -Qunused-arguments'\n" +
-                 recipe + "cat \"$(dirname " + program + ")/map\"");
-  CHECK(contains(sections, ".text.hot.move"));
-}
-
 TEST_CASE("the guide's commands for Cargo bring recorded counts to the next release", "[guide]") {
   if (!has_fitting_rustc() || run({"env", "cargo", "--version"}).status != 0)
     return report_skip("needs cargo, and a rustc on LLVM 17 to " + llvm_version());

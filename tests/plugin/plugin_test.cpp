@@ -282,6 +282,7 @@ TEST_CASE("the CMake helper builds its example, and again when the recordings ch
           "-Dsprof_DIR=" + dir.path().string(), "-DCMAKE_BUILD_TYPE=Release",
           "-DCMAKE_C_COMPILER=" + compiler, "-DCMAKE_C_FLAGS=" + flags,
           "-DSPROF_MERGE=" + build_path("bin/sprof-merge").string(),
+          "-DSPROF_MATCH=" + build_path("bin/sprof-match").string(), "--no-warn-unused-cli",
           "-DSPROF_DUMP=" + build_path("bin/sprof-dump").string(),
           "-DSPROF_PLUGIN=" + plugin_path(), "-DSPROF_PLUGIN_LLVM_MAJOR=" + llvm_version()});
   auto rebuild = [&] { return run_ok({"cmake", "--build", dir / "build", "--verbose"}); };
@@ -290,7 +291,7 @@ TEST_CASE("the CMake helper builds its example, and again when the recordings ch
   for (const std::string &flag : expected + Words{"-ffile-prefix-map="})
     CHECK(contains(commands, flag));
   CHECK(run_ok({dir / "build/collatz", "1000"}) == "871 takes 178 steps\n");
-  CHECK(contains(rebuild(), "no work to do"));
+  CHECK_FALSE(contains(rebuild(), "collatz.c.o"));
 
   std::filesystem::create_directories(dir / "source/recordings/host/.partial");
   dir.write("source/recordings/host/.partial/damaged.prof", "not a profile");

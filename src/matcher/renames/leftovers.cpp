@@ -28,15 +28,23 @@ bool is_described_by(OldId old_id, NewId new_id, const Graphs &graphs) {
                        graphs.new_graph.descriptions[new_id].get());
 }
 
-/// Whether descriptions show that the profile fits this code, and no function that they describe
-/// has just another name.
+/// Whether descriptions show that most of the profile fits this code, and no function that they
+/// describe has just another name.
 bool is_described_as_fresh(const SearchState &state) {
   const IdVector<PairId, Pair> &pairs = state.pairing.all();
-  auto is_unedited = [&](const Pair &pair) {
-    return !pair.renamed && is_described_by(pair.old_id, pair.new_id, state.graphs);
-  };
+  const OldGraph &graph = state.graphs.old_graph;
+  double all = 0;
+  double unedited = 0;
+  for (OldId id : graph.ids()) {
+    auto samples = double(graph.bodies[id].samples());
+    all += samples;
+    if (std::optional<NewId> namesake = graph.namesakes[id];
+        namesake && is_described_by(id, *namesake, state.graphs))
+      unedited += samples;
+  }
   auto is_only_renamed = [&](const Pair &pair) { return pair.evidence.content; };
-  return std::ranges::any_of(pairs, is_unedited) && std::ranges::none_of(pairs, is_only_renamed);
+  return unedited > weights::kMinExplainedShare * all &&
+         std::ranges::none_of(pairs, is_only_renamed);
 }
 
 /// A caller whose description is as it was has not changed its call, and does not count. But a
