@@ -51,6 +51,20 @@ std::string contents_of(Function function, const Names &names) {
   return text + contents_of(function.root(), names) + " head " + std::to_string(function.head());
 }
 
+std::string versions_of(const Source &source) {
+  std::multiset<std::string> functions;
+  must(for_each_version(source, 1, [&](Function version, FunctionIndex, unsigned) {
+    functions.insert(contents_of(version, source.names()) + '\n');
+    for (Node node : version.nodes()) {
+      std::string description = must(source.description(node.name(), node.checksum()));
+      if (!description.empty())
+        functions.insert(spell(source.names(), node.name()) + " is " + description + '\n');
+    }
+    return Result<void>();
+  }));
+  return join(functions);
+}
+
 Error verify_location(const Error &error) {
   std::string message = error.message();
   verify(message == printable(message), "a message is printable");
@@ -124,6 +138,10 @@ void verify_round_trip(const Reader &reader, const std::string &contents,
     return;
   // Elsewhere a part with no checksum joins its function, which is no loss.
   bool holds_versions = options.format == Format::ExtBinary && options.index;
+  // Inside a context, only the versions keep the checksum of an inlinee.
+  if (holds_versions && reader.traits().context_sensitive)
+    return verify_equal(versions_of(reader), versions_of(reread),
+                        "writing then reading changes no version");
   verify_equal(holds_versions
                    ? contents
                    : fuzz::contents_of(*heaviest_versions(*without_descriptions(reader))),
@@ -166,16 +184,7 @@ std::string contents_of(const Source &source) {
     functions.insert(contents_of(function, source.names()) + '\n');
     return Result<void>();
   }));
-  must(for_each_version(source, 1, [&](Function version, FunctionIndex, unsigned) {
-    functions.insert(contents_of(version, source.names()) + '\n');
-    for (Node node : version.nodes()) {
-      std::string description = must(source.description(node.name(), node.checksum()));
-      if (!description.empty())
-        functions.insert(spell(source.names(), node.name()) + " is " + description + '\n');
-    }
-    return Result<void>();
-  }));
-  return join(functions);
+  return join(functions) + versions_of(source);
 }
 
 std::optional<Error> read_as_compiler(std::string_view bytes, const ReadOptions &options) {
