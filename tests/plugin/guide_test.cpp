@@ -52,8 +52,9 @@ uint64_t total_of(const std::string &profile, const char *function) {
 // A build that uses a profile also writes its IR, which shows the counts that rustc took from it.
 constexpr const char *kCargoPrelude = R"(unset CARGO_TARGET_DIR CARGO_ENCODED_RUSTFLAGS
 cargo() {
-  if [[ $RUSTFLAGS == *profile-sample-use* ]]; then local -x RUSTFLAGS="$RUSTFLAGS --emit=llvm-ir"; fi
-  command cargo "$@"
+  local flags=$RUSTFLAGS
+  if [[ $flags == *profile-sample-use* ]]; then flags+=" --emit=llvm-ir"; fi
+  env RUSTFLAGS="$flags" cargo "$@"
 }
 )";
 
