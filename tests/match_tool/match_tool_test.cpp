@@ -43,6 +43,19 @@ TEST_CASE("the report accounts for the samples and lists the renames", "[sprof-m
   CHECK(contains(piped.err, "Hottest renames"));
 }
 
+TEST_CASE("a second profile gets the same repair with --also, and stays apart", "[sprof-match]") {
+  Upgrade upgrade;
+  const TempDir &dir = upgrade.new_shop.dir;
+  run_ok({"sprof-merge", "--weighted-input", "3," + upgrade.old, "-o", dir / "second.prof"});
+  Words also = {"-o", dir / "a.prof", "--also", dir / "second.prof", "--also-output"};
+  REQUIRE(upgrade.match(also + Words{dir / "b.prof"}).status == 0);
+  CHECK(text_of_file(dir / "a.prof") == to_text(record(upgrade.new_shop)));
+  run_ok({"sprof-merge", "--weighted-input", "3," + dir / "a.prof", "-o", dir / "thrice.prof"});
+  CHECK(text_of_file(dir / "b.prof") == text_of_file(dir / "thrice.prof"));
+  for (const std::string &taken : {dir / "a.prof", dir / "second.prof", upgrade.old})
+    CHECK(upgrade.match(also + Words{taken}).status == 2);
+}
+
 TEST_CASE("--top 0 lists every row, as in the other tools", "[sprof-match]") {
   Upgrade upgrade;
   CHECK(contains(upgrade.match({"--top", "0", "--no-demangle"}).out, "price -> quote"));

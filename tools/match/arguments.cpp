@@ -36,7 +36,14 @@ Result<void> check_usage(const MatchFlags &flags) {
       given(flags.report) || given(flags.max_stale) || flags.style.json || !flags.explain.empty();
   if (flags.no_repair && (asks_for_renames || asks_for_report))
     return usage_error("--no-repair matches nothing, so it has no renames and no report");
-  std::array<std::string, 3> results = {flags.output.path(), flags.renames, flags.report};
+  if (flags.also.empty() != flags.also_output.empty())
+    return usage_error("--also and --also-output go together");
+  if (!flags.also.empty() &&
+      (flags.slice || flags.output.path().empty() || flags.also_output == "-"))
+    return usage_error(
+        "--also needs -o and a file for --also-output, and does not go with --slice");
+  std::array<std::string, 4> results = {flags.output.path(), flags.renames, flags.report,
+                                        flags.also_output};
   for (size_t i = 0; i < results.size(); i++)
     for (size_t j = 0; j < i; j++)
       if (same_destination(results[i], results[j]))
@@ -99,12 +106,14 @@ Result<MatchArguments> sort_arguments(const MatchFlags &flags) {
                                 "with --old; name newer profiles one by one");
   if (flags.slice && arguments.old_profiles.size() > 1)
     return usage_error("--slice takes one profile; repair several into one first");
+  if (!flags.also.empty() && arguments.old_profiles.size() > 1)
+    return usage_error("--also takes one PROFILE; merge the recordings of one build first");
   return arguments;
 }
 
 // Only a whole repair may replace an old profile: a slice would lose the rest of it.
 Result<void> protect_inputs(const MatchFlags &flags, const MatchArguments &arguments) {
-  std::vector<std::string> inputs = {flags.use_renames};
+  std::vector<std::string> inputs = {flags.use_renames, flags.also};
   std::vector<std::string> code = arguments.new_paths;
   code.insert(code.end(), flags.old_code.begin(), flags.old_code.end());
   for (const std::string &path : code) {
@@ -117,6 +126,7 @@ Result<void> protect_inputs(const MatchFlags &flags, const MatchArguments &argum
   if (flags.slice)
     SPROF_CHECK(check_paths(arguments.old_profiles, flags.output.path()));
   inputs.insert(inputs.end(), arguments.old_profiles.begin(), arguments.old_profiles.end());
+  SPROF_CHECK(check_paths(inputs, flags.also_output));
   SPROF_CHECK(check_paths(inputs, flags.report));
   return check_paths(inputs, flags.renames);
 }
@@ -125,7 +135,7 @@ Result<void> protect_inputs(const MatchFlags &flags, const MatchArguments &argum
 
 Result<MatchArguments> check_arguments(const MatchFlags &flags) {
   SPROF_CHECK(check_usage(flags));
-  SPROF_CHECK(refuse_repeats({&flags.use_renames}));
+  SPROF_CHECK(refuse_repeats({&flags.use_renames, &flags.also, &flags.also_output}));
   SPROF_TRY(MatchArguments arguments, sort_arguments(flags));
   SPROF_CHECK(protect_inputs(flags, arguments));
   return arguments;

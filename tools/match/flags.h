@@ -12,6 +12,8 @@ namespace sprof::tool {
 struct MatchFlags {
   cl::list<std::string> paths{cl::Positional};
   cl::list<std::string> more_old{"old"};
+  cl::opt<std::string> also{"also"};
+  cl::opt<std::string> also_output{"also-output"};
   cl::list<std::string> builds{"p"};
   cl::opt<std::string> configuration{"config"};
   cl::opt<std::string> cache{"cache"};

@@ -8,9 +8,11 @@
 #include "match/new_program.h"
 #include "match/old_code.h"
 #include "match/results.h"
+#include "sprof/match_together.h"
 #include "sprof/slice.h"
 
 #include <algorithm>
+#include <array>
 
 namespace sprof::tool {
 namespace {
@@ -31,6 +33,8 @@ Usage: sprof-match PROFILE... NEW... [OPTION...]
 
 PROFILE is a profile or a folder of them.
   --old PROFILE             One more; needed if NEW is profiles too
+  --also PROFILE            One of the same build that gets the same repair, and stays apart
+  --also-output FILE        Where that goes
   --from OLD_CODE           The code that it was recorded from, which makes the repair more exact
 
 NEW is linked programs, IR, objects, archives and folders of objects; or newer profiles.
@@ -174,7 +178,8 @@ private:
       SPROF_TRY(described, describe_with(*old_code_, old.path, old.reader, options_.limits));
     }
     const Source &source = described ? static_cast<const Source &>(*described) : old.reader;
-    SPROF_TRY(Match found, match(source, program_, options_));
+    SPROF_TRY(Match found,
+              flags_.also.empty() ? match(source, program_, options_) : match_with_second(source));
     // --max-stale has its own report and error for a lone profile of which nothing was compared.
     bool gate_will_fail =
         given(flags_.max_stale) && olds_.size() == 1 && found.account.compared() == 0;
@@ -189,6 +194,21 @@ private:
       return merger_.add(repaired);
     repaired_ = std::move(repaired);
     return {};
+  }
+
+  /// Matches `first` together with the profile of --also, and repairs that one.
+  Result<Match> match_with_second(const Source &first) {
+    SPROF_TRY(Reader reader, open_profile(flags_.also));
+    SPROF_CHECK(check_recording(flags_.also, reader, program_));
+    std::optional<Profile> described;
+    if (old_code_) {
+      SPROF_TRY(described, describe_with(*old_code_, flags_.also, reader, options_.limits));
+    }
+    const Source &second = described ? static_cast<const Source &>(*described) : reader;
+    SPROF_TRY(Match found, match_together(std::array{&first, &second}, program_, options_));
+    SPROF_TRY(second_repaired_, apply_match(second, found, threads()));
+    warn_of_skipped(flags_.also, reader);
+    return found;
   }
 
   Result<void> check_gate() const {
@@ -236,9 +256,10 @@ private:
       warn_if_saturated(merged);
       repaired_ = std::move(merged.profile);
     }
-    return write_results(
-        flags_, compared_, findings_.sum,
-        RepairedProfile{*repaired_, write_options(*repaired_), replaced_.has_value()});
+    return write_results(flags_, compared_, findings_.sum,
+                         RepairedProfile{*repaired_, write_options(*repaired_),
+                                         replaced_.has_value(),
+                                         second_repaired_ ? &*second_repaired_ : nullptr});
   }
 
   const MatchFlags &flags_;
@@ -255,6 +276,7 @@ private:
   Findings findings_;
   /// The output. Several repaired profiles are added up in `merger_` first.
   std::optional<Profile> repaired_;
+  std::optional<Profile> second_repaired_; ///< That of --also.
   Merger merger_{{.threads = threads()}};
 };
 

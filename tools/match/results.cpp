@@ -53,12 +53,19 @@ Result<void> write_results(const MatchFlags &flags, const MatchInputs &compared,
     SPROF_TRY(profile, StagedProfile::write(repaired->profile, flags.output.path(),
                                             repaired->options, repaired->replaces_input));
   }
+  std::optional<StagedProfile> second;
+  if (repaired && repaired->second) {
+    SPROF_TRY(second, StagedProfile::write(*repaired->second, flags.also_output, repaired->options,
+                                           /*replaces_input=*/false));
+  }
   std::vector<OutputFile> texts;
   if (!flags.renames.empty())
     SPROF_CHECK(stage_text(flags.renames, format_renames(found.rename_list()), texts));
   SPROF_CHECK(stage_report(flags, compared, found, texts));
   // The profile may be the only copy of an input, so it goes last.
   SPROF_CHECK(commit_all(texts));
+  if (second)
+    SPROF_CHECK(second->commit());
   return profile ? profile->commit() : Result<void>();
 }
 

@@ -13,6 +13,8 @@ struct RepairedProfile {
   const Source &profile;
   WriteOptions options;
   bool replaces_input = false;
+  /// That of --also, which is written in the same way.
+  const Source *second = nullptr;
 };
 
 /// Writes only the report: that of a run that fails --max-stale.
