@@ -88,7 +88,8 @@ SPROF_EXPORT Result<View> filter_functions(const Source &source, const KeyFilter
 SPROF_EXPORT Result<View> keep_hottest(const Source &source, double share, unsigned threads = 1);
 
 /// Drops the coldest functions, by LLVM's steps, until the profile takes at most `max_bytes` when
-/// written with `options`. Fails if none would be left.
+/// written with `options`. Fails if none would be left. With WriteOptions::keep_summary, the view
+/// has the stored summary of `source`.
 SPROF_EXPORT Result<View> limit_size(const Source &source, uint64_t max_bytes,
                                      const WriteOptions &options);
 

@@ -36,8 +36,8 @@ struct WriteOptions {
   bool index = true;
   /// Writes the source's symbol list, if it has one and the format can hold it.
   bool symbol_list = true;
-  /// In extended binary, writes the source's stored summary, if it has one, instead of computing
-  /// one. A source that has_summary_of_whole() keeps it in any case.
+  /// Writes the source's stored summary, if it has one, instead of computing one. In extended
+  /// binary, a source that has_summary_of_whole() keeps it in any case.
   bool keep_summary = false;
   /// See SummaryOptions::merge_contexts.
   bool summary_merges_contexts = true;
@@ -62,6 +62,10 @@ struct WriteOptions {
   /// nor the source's Traits say.
   std::optional<uint32_t> gcov_version = {};
 };
+
+/// Whether a file that is written with `options` stores a summary. From any other, the compiler
+/// works out the thresholds by itself.
+SPROF_EXPORT bool stores_summary(const WriteOptions &options, const Traits &traits);
 
 struct WriteReport {
   uint64_t bytes = 0;

@@ -11,8 +11,6 @@
 namespace sprof {
 namespace {
 
-constexpr CalleeHash kIndirectCall = 1;
-
 CalleeHash callee_hash_of(uint64_t hash) {
   return static_cast<CalleeHash>(1 + hash % std::numeric_limits<CalleeHash>::max());
 }
@@ -29,7 +27,7 @@ std::vector<Description::Site> call_sites(const ProgramFunction &function,
   calls.resize(sort_and_sum(
       std::span(calls), [](const Description::Site &site) { return site.location; },
       [](Description::Site &into, const Description::Site &from) {
-        into.callee = callee_hash_of(uint64_t{into.callee} + from.callee);
+        into.callee = combine_callees(into.callee, from.callee);
       }));
   return calls;
 }
@@ -62,6 +60,10 @@ uint64_t digest_of_places(const ProgramFunction &function) {
 
 CalleeHash hash_callee(Name callee) {
   return callee_hash_of(stable_hash(base_name_of(split_symbol(callee.text()).demangled)));
+}
+
+CalleeHash combine_callees(CalleeHash so_far, CalleeHash next) {
+  return callee_hash_of(uint64_t{so_far} + next);
 }
 
 Description describe_function(const ProgramFunction &function, bool probes,

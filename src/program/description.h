@@ -23,9 +23,13 @@ namespace sprof {
 /// A hash of a callee's base name, so that it survives a change of namespace, parameters or crate.
 using CalleeHash = uint8_t;
 inline constexpr CalleeHash kNoCall = 0;
+/// One name in 255 has this hash too.
+inline constexpr CalleeHash kIndirectCall = 1;
 
 /// Never kNoCall.
 CalleeHash hash_callee(Name callee);
+/// Calls that share a location have one hash: their distinct ones, combined in rising order.
+CalleeHash combine_callees(CalleeHash so_far, CalleeHash next);
 
 struct Description {
   /// A location that the compiler looks up for a block.

@@ -1,67 +1,17 @@
 // Views that change each function as it is read, or what goes with the functions.
+#include "sprof/edit.h"
 #include "names/name_list.h"
 #include "profile/counts.h"
 #include "profile/descriptions.h"
 #include "profile/keys.h"
 #include "profile/name_marks.h"
-#include "sprof/transform.h"
-#include "support/containers/runs.h"
-#include "transform/adaptor.h"
+#include "transform/editor.h"
 #include "transform/regroup.h"
 
 #include <algorithm>
 
 namespace sprof {
 namespace {
-
-// Most functions need no change, and those pass through without being copied.
-class Editor : public Adaptor {
-public:
-  using Adaptor::Adaptor;
-
-  Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const final {
-    if (has_versions())
-      return choose_among_edited(index, scratch);
-    SPROF_TRY(Function function, Adaptor::read(index, scratch));
-    if (!changes(function))
-      return function;
-    // `function` may be a view into `scratch`, so the edit cannot be built there.
-    FunctionBuilder edited;
-    start_edited(edited, function);
-    scratch = std::move(edited);
-    return scratch.finish();
-  }
-
-  Result<void> read_versions(FunctionIndex index, FunctionBuilder &scratch,
-                             const VersionVisitor &visit) const final {
-    return Adaptor::read_versions(index, scratch, [&](Function version) {
-      if (!changes(version))
-        return visit(version);
-      VersionedBuilder edited;
-      start_edited(edited, version);
-      return visit(edited.finish());
-    });
-  }
-
-private:
-  void start_edited(FunctionBuilder &builder, Function function) const {
-    builder.start(function.name(), function.callers());
-    builder.add_head(function.head());
-    add_edited(builder, NodeId::Root, function.root());
-  }
-
-  // An edit can change which version is the heaviest.
-  Result<Function> choose_among_edited(FunctionIndex index, FunctionBuilder &scratch) const {
-    SPROF_TRY(std::vector<OwnedFunction> versions, copy_versions(*this, index, scratch));
-    VersionedBuilder builder;
-    scratch.start_copy(*choose_heaviest(versions, names(), builder));
-    return scratch.finish();
-  }
-
-  /// May say yes for a function that turns out the same.
-  virtual bool changes(Function function) const = 0;
-  virtual void add_edited(FunctionBuilder &builder, NodeId node, Node from) const = 0;
-};
 
 class WithoutInlinees final : public Editor {
 public:
@@ -98,52 +48,6 @@ private:
 
   View source_; ///< Only kept alive here; the Adaptor reads it.
   std::vector<bool> removed_;
-};
-
-class FewerTargets final : public Editor {
-public:
-  FewerTargets(const Source &source, uint32_t max_targets)
-      : Editor(source), max_targets_(max_targets) {}
-
-private:
-  bool changes(Function function) const override {
-    // Targets of neighbouring nodes may share a location, which costs only a needless copy.
-    std::span<const Target> targets = function.all_targets();
-    for (size_t i = max_targets_; i < targets.size(); i++)
-      if (targets[i].location == targets[i - max_targets_].location)
-        return true;
-    return false;
-  }
-
-  void add_edited(FunctionBuilder &builder, NodeId node, Node from) const override {
-    builder.add_total(node, from.total());
-    builder.set_checksum(node, from.checksum());
-    builder.add_attributes(node, from.attributes());
-    for (const Line &line : from.lines())
-      builder.add_line(node, line.location, line.count);
-    for_each_run(from.targets(), &Target::location, [&](std::span<const Target> call) {
-      for (const Target &target : hottest(call))
-        builder.add_target(node, target.location, target.name, target.count);
-    });
-    for (const Target &vtable : from.vtables())
-      builder.add_vtable(node, vtable.location, vtable.name, vtable.count);
-    for (Node inlinee : from.inlinees())
-      add_edited(builder, builder.add_inlinee(node, inlinee.site(), inlinee.name()), inlinee);
-  }
-
-  std::vector<Target> hottest(std::span<const Target> call) const {
-    std::vector<Target> targets(call.begin(), call.end());
-    if (targets.size() > max_targets_) {
-      std::ranges::sort(targets, [&](const Target &a, const Target &b) {
-        return a.count != b.count ? a.count > b.count
-                                  : std::is_lt(compare_names(names()[a.name], names()[b.name]));
-      });
-      targets.resize(max_targets_);
-    }
-    return targets;
-  }
-
-  uint32_t max_targets_;
 };
 
 // For views that change nothing that compilers see, so that the stored summary still holds.
@@ -215,6 +119,18 @@ private:
   std::vector<Name> symbols_;
 };
 
+class OtherSummary final : public Adaptor {
+public:
+  OtherSummary(const Source &source, Summary summary)
+      : Adaptor(source), summary_(std::move(summary)) {}
+
+  std::optional<Summary> stored_summary() const override { return summary_; }
+  bool has_summary_of_whole() const override { return true; }
+
+private:
+  Summary summary_;
+};
+
 class OtherNames final : public SameSummary {
 public:
   OtherNames(const Source &source, const Traits &traits, NameList names)
@@ -242,10 +158,6 @@ Result<View> remove_functions(const Source &source, std::span<const NameId> name
                                            std::move(removed));
 }
 
-View cap_targets(const Source &source, uint32_t max_targets) {
-  return std::make_unique<FewerTargets>(source, max_targets);
-}
-
 View heaviest_versions(const Source &source) { return std::make_unique<HeaviestVersions>(source); }
 
 View without_descriptions(const Source &source) {
@@ -260,6 +172,10 @@ View with_traits(const Source &source, const Traits &traits) {
 
 View with_symbols(const Source &source, std::vector<Name> symbols) {
   return std::make_unique<OtherSymbols>(source, std::move(symbols));
+}
+
+View with_summary(const Source &source, Summary summary) {
+  return std::make_unique<OtherSummary>(source, std::move(summary));
 }
 
 Result<View> with_names(const Source &source, const NameTable &known, unsigned threads) {

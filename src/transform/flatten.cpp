@@ -1,5 +1,4 @@
 // Gives each function one record, with no contexts and no inlinees.
-#include "profile/counts.h"
 #include "profile/descriptions.h"
 #include "support/containers/groups.h"
 #include "transform/regroup.h"
@@ -18,12 +17,8 @@ constexpr size_t kPrefetchedFunctions = 16;
 void add_outlined(FunctionBuilder &builder, Node copy) {
   add_counts(builder, NodeId::Root, copy);
   uint64_t total = copy.total();
-  for (Node inlinee : copy.inlinees()) {
-    uint64_t calls = inlinee.head_estimate();
-    builder.add_line(NodeId::Root, inlinee.site(), calls);
-    builder.add_target(NodeId::Root, inlinee.site(), inlinee.name(), calls);
-    total = saturating_add(floored_difference(total, inlinee.total()), calls);
-  }
+  for (Node inlinee : copy.inlinees())
+    total = with_new_part(total, inlinee, add_call_for(builder, NodeId::Root, inlinee));
   builder.add_total(NodeId::Root, total);
   builder.add_attributes(NodeId::Root, copy.attributes() & ~kAlsoInBaseProfile);
 }

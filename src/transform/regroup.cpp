@@ -1,6 +1,7 @@
 #include "transform/regroup.h"
 
 #include "profile/batch.h"
+#include "profile/counts.h"
 #include "profile/descriptions.h"
 #include "profile/keys.h"
 #include "support/containers/groups.h"
@@ -42,6 +43,17 @@ void add_counts(FunctionBuilder &builder, NodeId node, Node from, const NameMapp
   for (const Target &vtable : from.vtables())
     builder.add_vtable(node, vtable.location, renamed(vtable.name), vtable.count);
   builder.set_checksum(node, from.checksum());
+}
+
+uint64_t add_call_for(FunctionBuilder &builder, NodeId node, Node inlinee) {
+  uint64_t calls = inlinee.head_estimate();
+  builder.add_line(node, inlinee.site(), calls);
+  builder.add_target(node, inlinee.site(), inlinee.name(), calls);
+  return calls;
+}
+
+uint64_t with_new_part(uint64_t total, Node inlinee, uint64_t part) {
+  return saturating_add(floored_difference(total, inlinee.total()), part);
 }
 
 Result<std::vector<OwnedFunction>> copy_functions(const Source &source, std::span<const NameId> ids,

@@ -55,4 +55,10 @@ void regroup(std::vector<OwnedFunction> &functions, std::span<const NewKey> new_
 /// Adds the lines, targets, vtables and checksum of `from`, but not its total or attributes.
 void add_counts(FunctionBuilder &builder, NodeId node, Node from, const NameMapper &rename = {});
 
+/// Adds to `node` a call that stands for `inlinee`, and returns its count.
+uint64_t add_call_for(FunctionBuilder &builder, NodeId node, Node inlinee);
+
+/// The total of the parent of `inlinee`, once `part` has taken the place of the inlinee's total.
+uint64_t with_new_part(uint64_t total, Node inlinee, uint64_t part);
+
 } // namespace sprof

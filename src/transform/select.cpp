@@ -1,9 +1,12 @@
 // Views that keep some of a profile's functions, each of them whole.
+#include "profile/counts.h"
 #include "profile/keys.h"
+#include "profile/name_marks.h"
 #include "profile/versions.h"
-#include "sprof/transform.h"
+#include "sprof/edit.h"
 #include "support/wide.h"
 #include "transform/adaptor.h"
+#include "transform/hotter.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
@@ -16,9 +19,12 @@ namespace {
 
 class Selection final : public Adaptor {
 public:
-  Selection(const Source &source, std::vector<FunctionIndex> functions)
-      : Adaptor(source), functions_(std::move(functions)) {}
+  Selection(const Source &source, std::vector<FunctionIndex> functions, bool keeps_summary = false)
+      : Adaptor(source), functions_(std::move(functions)), keeps_summary_(keeps_summary) {}
 
+  std::optional<Summary> stored_summary() const override {
+    return keeps_summary_ ? original().stored_summary() : std::nullopt;
+  }
   uint32_t function_count() const override { return static_cast<uint32_t>(functions_.size()); }
   Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override {
     return Adaptor::read(functions_[index_of(index)], scratch);
@@ -30,6 +36,7 @@ public:
 
 private:
   std::vector<FunctionIndex> functions_;
+  bool keeps_summary_;
 };
 
 class Pattern {
@@ -116,10 +123,21 @@ Result<std::vector<KeyedTotal>> hottest_first(const Source &source, unsigned thr
   return keys;
 }
 
-View select_first(const Source &source, std::span<const KeyedTotal> keys, size_t count) {
+View select_first(const Source &source, std::span<const KeyedTotal> keys, size_t count,
+                  bool keeps_summary = false) {
   std::vector<FunctionIndex> functions;
   for (const KeyedTotal &key : keys.first(count))
     functions.push_back(key.index);
+  return std::make_unique<Selection>(source, std::move(functions), keeps_summary);
+}
+
+Result<View> select_named(const Source &source, std::span<const KeyedTotal> keys,
+                          std::span<const NameId> names) {
+  SPROF_TRY(std::vector<bool> named, mark_names(source.names(), names));
+  std::vector<FunctionIndex> functions;
+  for (const KeyedTotal &key : keys)
+    if (named[index_of(key.name)])
+      functions.push_back(key.index);
   return select_functions(source, std::move(functions));
 }
 
@@ -161,12 +179,46 @@ Result<View> keep_hottest(const Source &source, double share, unsigned threads) 
   return select_first(source, keys, count);
 }
 
+Result<View> keep_hottest_functions(const Source &source, uint32_t count, unsigned threads) {
+  SPROF_TRY(std::vector<KeyedTotal> keys, list_keys(source, threads));
+  const Names &names = source.names();
+  std::vector<uint64_t> totals(names.size());
+  std::vector<NameId> hottest;
+  for (const KeyedTotal &key : keys) {
+    add_to(totals[index_of(key.name)], key.total);
+    hottest.push_back(key.name);
+  }
+  sort_unique(hottest);
+  std::ranges::sort(hottest, [&](NameId a, NameId b) {
+    return is_hotter(names, {a, totals[index_of(a)]}, {b, totals[index_of(b)]});
+  });
+  hottest.resize(std::min<size_t>(hottest.size(), count));
+  return select_named(source, keys, hottest);
+}
+
+Result<View> keep_functions(const Source &source, std::span<const NameId> names, unsigned threads) {
+  SPROF_TRY(std::vector<KeyedTotal> keys, list_keys(source, threads));
+  return select_named(source, keys, names);
+}
+
+Result<View> drop_folded_copies(const Source &source, std::span<const FoldedCopies> groups) {
+  std::vector<uint8_t> stays(source.function_count(), 1);
+  for (const FoldedCopies &group : groups) {
+    for (FunctionIndex record : group.records) {
+      if (index_of(record) >= stays.size())
+        return Error{ErrorCode::InvalidArgument, "the copies were found in another profile"};
+      stays[index_of(record)] = 0;
+    }
+  }
+  return select_marked(source, stays);
+}
+
 Result<View> limit_size(const Source &source, uint64_t max_bytes, const WriteOptions &options) {
   SPROF_TRY(std::vector<KeyedTotal> keys, hottest_first(source, options.threads));
   auto discard = [](std::string_view) { return Result<void>(); };
   size_t count = keys.size();
   do {
-    View view = select_first(source, keys, count);
+    View view = select_first(source, keys, count, options.keep_summary);
     SPROF_TRY(WriteReport written, write_to(*view, discard, options));
     if (written.bytes <= max_bytes)
       return view;

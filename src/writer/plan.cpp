@@ -202,27 +202,38 @@ std::vector<size_t> cut_into_tasks(std::span<const Plan::Entry> entries) {
   return starts;
 }
 
-} // namespace
-
-uint32_t Plan::gcov_version() const {
-  uint32_t own = source.traits().gcov_version;
+uint32_t gcov_version_of(const WriteOptions &options, const Traits &traits) {
+  uint32_t own = traits.gcov_version;
   return options.gcov_version.value_or(own != 0 ? own : format::gcov::kDefaultVersion);
 }
 
+} // namespace
+
+uint32_t Plan::gcov_version() const { return gcov_version_of(options, source.traits()); }
+
 bool Plan::is_gcov_3() const {
   return options.format == Format::Gcov && gcov_version() == format::gcov::kVersionWithFiles;
+}
+
+bool stores_summary(const WriteOptions &options, const Traits &traits) {
+  if (options.format == Format::Gcov)
+    return gcov_version_of(options, traits) == format::gcov::kVersionWithFiles;
+  return options.format == Format::ExtBinary || options.format == Format::Binary;
 }
 
 Result<Plan> Plan::make(const Source &source, const WriteOptions &options) {
   SPROF_CHECK(source.prepare(options.threads));
   Plan plan = {source, options};
   bool context_keys = source.traits().context_sensitive;
-  bool keeps_summary = options.keep_summary || source.has_summary_of_whole();
-  std::optional<Summary> stored =
-      keeps_summary && options.format == Format::ExtBinary ? source.stored_summary() : std::nullopt;
+  bool keeps_summary = options.keep_summary ||
+                       (source.has_summary_of_whole() && options.format == Format::ExtBinary);
+  std::optional<Summary> stored = keeps_summary ? source.stored_summary() : std::nullopt;
+  // Raw binary has no other count of its records, by which a reader could tell that it is whole.
+  if (stored && options.format == Format::Binary)
+    stored->num_functions = source.function_count();
   std::optional<SummaryBuilder> summary;
   bool is_llvm_binary = options.format == Format::ExtBinary || options.format == Format::Binary;
-  if (!stored && (is_llvm_binary || plan.is_gcov_3()))
+  if (!stored && stores_summary(options, source.traits()))
     summary.emplace(source, SummaryOptions{options.summary_merges_contexts, options.threads});
 
   plan.functions.resize(source.function_count());

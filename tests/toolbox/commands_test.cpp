@@ -41,7 +41,7 @@ TEST_CASE("help starts with examples, fits two screens, and names real options")
   std::string tool = GENERATE("sprof-dump", "sprof-merge", "sprof-diff");
   std::string help = run_ok({tool, "--help"});
   CHECK(contains(help.substr(0, 80), "\n\n  " + tool + " "));
-  CHECK(std::ranges::count(help, '\n') <= 56);
+  CHECK(std::ranges::count(help, '\n') <= 64);
   CHECK(run_ok({tool, "-version"}).starts_with(tool + " "));
   std::regex option("[ \\[](--[a-z][a-z0-9-]+)");
   for (std::sregex_iterator it(help.begin(), help.end(), option), end; it != end; ++it) {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "merge/flags.h"
-#include "sprof/transform.h"
+#include "sprof/edit.h"
 
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace sprof::tool {
@@ -25,13 +26,19 @@ private:
   const Source &current() const { return *current_; }
   /// Makes `view`, which reads from the current stage, the next one.
   Result<void> add_stage(Result<View> view);
+  /// As add_stage(), with a note of what `option` dropped.
+  Result<void> add_noted_stage(const cl::Option &option, Result<View> view);
   /// Makes `profile` the only stage. It owns its samples, so the earlier ones can be freed.
   Result<void> replace_stages(Result<Profile> profile);
 
   // The edits, in the order that they apply.
   Result<void> change_names();
+  Result<void> drop_folded();
   Result<void> remove();
   Result<void> change_layout();
+  Result<void> cap_inlinees();
+  Result<void> filter();
+  Result<void> keep_listed();
   Result<void> trim();
   Result<void> set_traits_and_symbols(WriteOptions &options);
   Result<void> fit_size_limit(const WriteOptions &options);
@@ -40,6 +47,7 @@ private:
   NameTable known_names_;
   RenameList renames_;
   NameTable symbols_;
+  std::vector<std::string> listed_;
   std::optional<double> share_to_keep_;
   // Each may read from the one before.
   std::vector<View> stages_;

@@ -23,6 +23,7 @@ struct MergeFlags {
                                                clEnumValN(FailureMode::Warn, "warn", ""))};
   cl::opt<std::string> shard{"shard"};
   cl::opt<bool> consume{"consume"};
+  cl::opt<bool> equal_weights{"equal-weights"};
   cl::opt<uint64_t> seed{"seed"};
   cl::opt<bool> flow_sensitive{"profile-isfs"};
   cl::opt<DiscriminatorPass> discriminator_pass{
@@ -38,6 +39,7 @@ struct MergeFlags {
   cl::opt<std::string> renames{"remapping-file"};
   cl::alias renames_alias{"r", cl::aliasopt(renames)};
   cl::alias renames_long_alias{"use-renames", cl::aliasopt(renames)};
+  cl::opt<unsigned> drop_folded{"drop-folded"};
   cl::list<std::string> remove{"remove"};
   cl::opt<bool> merge_cold{"sample-merge-cold-context"};
   cl::opt<bool> trim_cold{"sample-trim-cold-context"};
@@ -49,10 +51,16 @@ struct MergeFlags {
       "convert-sample-profile-layout", cl::init(Layout::Same),
       cl::values(clEnumValN(Layout::Nest, "nest", ""), clEnumValN(Layout::Flat, "flat", ""))};
   cl::opt<bool> merged_base_profiles{"generate-merged-base-profiles"};
+  cl::opt<unsigned> max_inline_depth{"max-inline-depth"};
+  cl::opt<unsigned> max_inlinees{"max-inlinees"};
   cl::list<std::string> keep_patterns{"function"};
   cl::list<std::string> drop_patterns{"no-function"};
+  cl::list<std::string> keep_lists{"keep-list"};
   cl::opt<std::string> keep_hottest{"keep-hottest"};
+  cl::opt<unsigned> max_functions{"max-functions"};
+  cl::opt<bool> drop_indirect_targets{"drop-indirect-targets"};
   cl::opt<unsigned> max_targets{"max-targets"};
+  cl::opt<bool> keep_summary{"keep-summary"};
   cl::opt<uint64_t> size_limit{"output-size-limit"};
 
   OutputFlags output;

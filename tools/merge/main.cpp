@@ -2,6 +2,7 @@
 #include "common/mapped_inputs.h"
 #include "merge/edits.h"
 #include "merge/merge_log.h"
+#include "sprof/edit.h"
 #include "sprof/files.h"
 #include "sprof/fleet.h"
 
@@ -23,26 +24,33 @@ An input is a profile or a folder of them. Every option of llvm-profdata merge -
 Input:
   --weighted-input W,INPUT  Multiply its counts by W, such as 3, 0.9 or 2/3
   -f, --input-files LIST    Read inputs from a file of [W,]INPUT lines
-  --dump-input-file-list    Print the inputs and stop
+  --equal-weights           Scale each file up to the longest first, so that all count alike
   --failure-mode MODE       Fail if any input is bad (default), if all are, or only warn
   --consume                 Remove the files that were added to the output, which is an input too
   --seed N                  Fix how the last small counts of a total fade; change it each time
   --shard I/N               Merge only share I of N of the functions, from 0 or from 1
-  --profile-isfs, --fs-discriminator-pass Base|Pass1|Pass2|Pass3|PassLast
+  --dump-input-file-list, --profile-isfs, --fs-discriminator-pass Base|Pass1|Pass2|Pass3|PassLast
 
 Edits, in the order that they apply:
   --names-from FILE         Name MD5 hashes from a profile, an ELF file or a list
   -r, --use-renames FILE    Rename functions by lines of "old new"
+  --drop-folded N           Drop groups of N or more equal records, as code folding leaves
   --remove NAME             Take out a function's samples, inlined copies too
   --sample-merge-cold-context, --sample-trim-cold-context
                             Cut cold contexts to --sample-frame-depth-for-cold-context; drop them
   --convert-sample-profile-layout flat|nest [--generate-merged-base-profiles]
+  --max-inline-depth N      Move the inlinees below this depth to their functions' own records
+  --max-inlinees N          Do that with all but the N hottest inlinees of each call
   --function RE, --no-function RE
                             Keep or drop the functions that match; each may be repeated
+  --keep-list LIST          Keep the functions that a file names, one on each line
   --keep-hottest PERCENT    Keep the hottest functions, which hold this share of the samples
+  --max-functions N         Keep the N hottest functions
+  --drop-indirect-targets   Drop the targets of indirect calls, so that none is promoted
   --max-targets N           Keep the N hottest targets of each call
   --gen-partial-profile     Mark the profile as covering only part of the program
   --prof-sym-list LIST      Add to the list of the program's functions
+  --keep-summary            Keep the hot and cold thresholds from before the edits
   --output-size-limit BYTES Drop the coldest functions until the output fits
 )";
 
@@ -115,6 +123,7 @@ Result<void> protect_inputs(const MergeFlags &flags, std::span<const Input> inpu
       paths.push_back(input.path);
   paths.insert(paths.end(), flags.input_lists.begin(), flags.input_lists.end());
   paths.insert(paths.end(), flags.symbol_lists.begin(), flags.symbol_lists.end());
+  paths.insert(paths.end(), flags.keep_lists.begin(), flags.keep_lists.end());
   paths.push_back(flags.renames);
   return check_paths(paths, output);
 }
@@ -159,9 +168,12 @@ Result<void> convert(const MergeFlags &flags, const std::string &path, const std
   return {};
 }
 
-Result<void> merge(const MergeFlags &flags, std::span<const Input> files, const std::string &output,
+Result<void> merge(const MergeFlags &flags, std::vector<Input> files, const std::string &output,
                    FleetOptions options, Edits &edits) {
   MergeLog log(flags, options);
+  if (flags.equal_weights) {
+    SPROF_TRY(files, equalize_weights(files, options));
+  }
   log.start(files);
   SPROF_TRY(Merged merged, merge_files(files, options));
   SPROF_TRY(WriteOptions write, log.finish(merged));
@@ -198,6 +210,9 @@ Result<void> run(const MergeFlags &flags) {
   SPROF_CHECK(refuse_repeats({&flags.renames, &flags.shard}));
   SPROF_TRY(std::vector<Input> inputs, list_inputs(flags));
   std::string output = flags.output.path();
+  if (flags.dump_inputs && flags.equal_weights)
+    return usage_error(
+        "--dump-input-file-list reads no profile, so it cannot show --equal-weights");
   if (flags.dump_inputs)
     return print_files(inputs, output);
   if (output.empty() && flags.output.write_options().format != Format::Text)
@@ -210,6 +225,9 @@ Result<void> run(const MergeFlags &flags) {
 
   auto is_output = [&](const Input &input) { return same_file(input.path, output); };
   bool has_total = std::ranges::any_of(inputs, is_output);
+  if (has_total && flags.equal_weights)
+    return usage_error("--equal-weights would scale each recording up to the running total: merge "
+                       "the recordings into another file first");
   if (has_total && !only_converts(flags, inputs))
     return update(flags, inputs, output, options, edits);
   if (flags.consume)
@@ -218,7 +236,7 @@ Result<void> run(const MergeFlags &flags) {
   SPROF_TRY(std::vector<Input> files, list_files(inputs, output));
   if (only_converts(flags, files))
     return convert(flags, files[0].path, output, options.read, edits);
-  return merge(flags, files, output, options, edits);
+  return merge(flags, std::move(files), output, options, edits);
 }
 
 } // namespace
