@@ -9,7 +9,7 @@ sprof::Result<void> print_function(const char *path, const char *name) {
   SPROF_TRY(std::optional<sprof::Function> function, reader.load(name)); // Decodes just this one.
   if (!function) { // The name may be demangled, or lack a static function's ".__uniq." suffix.
     SPROF_CHECK(reader.prepare(1));
-    for (sprof::NameId id : sprof::search_names(reader.names(), sprof::demangle(name))) {
+    for (sprof::NameId id : sprof::search_names(reader.names(), name)) {
       SPROF_TRY(function, reader.load(reader.names()[id]));
       if (function)
         break;

@@ -15,7 +15,9 @@ namespace sprof {
 
 /// The name that `query` spells exactly, as a symbol or a GUID. Failing that, every name that it
 /// spells demangled: "ns::f(int)", or "ns::f" for all overloads and instantiations. Those come in
-/// the order of compare_names(). If `names` belong to a Source, call its prepare() first.
+/// the order of compare_names(). A static function's `.__uniq.` suffix may be left out, and a
+/// suffix that `names` do not keep, such as `.llvm.7`, is cut. A name that is only a GUID is found
+/// only by its symbol or number. If `names` belong to a Source, call its prepare() first.
 SPROF_EXPORT std::vector<NameId> search_names(const Names &names, std::string_view query);
 
 /// At most `count` names that `query` may be a part or a misspelling of, nearest first.

@@ -6,6 +6,7 @@
 #include "names/abbreviate.h"
 #include "names/identifiers.h"
 #include "names/name_tree.h"
+#include "names/spellings.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -116,35 +117,88 @@ Suggestion rate(NameId id, std::string_view symbol, StringRef query, StringRef b
   return {distance, !contains_base, symbol.size(), symbol, id};
 }
 
-} // namespace
+/// A query in two parts.
+struct TypedName {
+  std::string_view stem;
+  /// What the compiler added, as a symbol spells it: ".__uniq.42".
+  std::string suffix;
+};
 
-std::vector<NameId> search_names(const Names &names, std::string_view query) {
-  if (std::optional<NameId> exact = find_symbol_or_guid(names, query))
+/// Takes "f.__uniq.42", LLVM's "f(int) (.__uniq.42)" and GNU's "f(int) [clone .__uniq.42]".
+TypedName split_suffix(StringRef query) {
+  if (auto [stem, rest] = query.rsplit(" (."); rest.consume_back(")"))
+    return {stem, "." + rest.str()};
+  constexpr llvm::StringLiteral kClone = " [clone ";
+  if (auto [stem, clones] = query.split(kClone); clones.ends_with("]")) {
+    std::string suffix;
+    for (StringRef clone : llvm::split(clones, kClone))
+      suffix += clone.rtrim(']');
+    return {stem, suffix};
+  }
+  StringRef stem = canonical_name(query, SuffixPolicy::Selected, /*keep_unique_suffix=*/false);
+  return {stem, query.drop_front(stem.size()).str()};
+}
+
+bool has_unique_suffixes(const Names &names) {
+  for (uint32_t id = 0; id < names.size(); id++)
+    if (has_unique_suffix(names[NameId{id}]))
+      return true;
+  return false;
+}
+
+/// The symbol that `stem` and `suffix` spell together. Failing that, all that `stem` stands for,
+/// mangled or demangled, and that end in `suffix`.
+std::vector<NameId> search_stem(const Names &names, std::string_view stem,
+                                std::string_view suffix) {
+  if (std::optional<NameId> exact = find_symbol_or_guid(names, std::string(stem).append(suffix)))
     return {*exact};
-  if (query.empty())
+  if (stem.empty())
     return {};
 
   // Demangling every name would take ten times as long as reading the whole profile, so only the
   // symbols that contain the base name are demangled.
-  StringRef typed = query;
+  StringRef typed = stem;
   bool base_is_verbatim = !typed.contains("operator") && !typed.contains("std::");
-  std::string required = base_is_verbatim ? base_identifier_of(query) : "";
+  std::string required = base_is_verbatim ? base_identifier_of(stem) : "";
   bool wants_every_instance = !typed.contains('<') || typed.contains(kElidedArguments);
-  std::string bare_query = without_template_arguments(query);
+  std::string bare_stem = without_template_arguments(stem);
 
   std::vector<NameId> found;
   for (uint32_t id = 0; id < names.size(); id++) {
     std::string_view symbol = names[NameId{id}].text();
-    if (!StringRef(symbol).contains(required))
+    if (!StringRef(symbol).contains(required) || !symbol.ends_with(suffix))
       continue;
     std::string demangled = demangle(symbol);
-    if (spells(demangled, query) ||
-        (wants_every_instance && spells(without_template_arguments(demangled), bare_query)))
+    if (canonical_name(symbol, SuffixPolicy::Selected, /*keep_unique_suffix=*/false) == stem ||
+        spells(demangled, stem) ||
+        (wants_every_instance && spells(without_template_arguments(demangled), bare_stem)))
       found.push_back(NameId{id});
   }
   std::ranges::sort(
       found, [&](NameId a, NameId b) { return std::is_lt(compare_names(names[a], names[b])); });
   return found;
+}
+
+} // namespace
+
+std::vector<NameId> search_names(const Names &names, std::string_view query) {
+  auto [stem, typed_suffix] = split_suffix(query);
+  bool has_demangled_suffix = std::string(stem) + typed_suffix != query;
+  if (has_demangled_suffix)
+    if (std::optional<NameId> exact = find_symbol_or_guid(names, query))
+      return {*exact};
+
+  // As in a compiler, a suffix that the profile does not keep is cut. Among names that do keep
+  // `.__uniq.`, one without it is another function.
+  std::vector<std::string_view> suffixes =
+      spellings_of(typed_suffix, SuffixPolicy::Selected, /*keep_unique_suffix=*/true);
+  if (has_unique_suffix(suffixes.back()) && !has_unique_suffixes(names))
+    suffixes.push_back(
+        canonical_name(suffixes.back(), SuffixPolicy::Selected, /*keep_unique_suffix=*/false));
+  for (std::string_view suffix : suffixes)
+    if (std::vector<NameId> found = search_stem(names, stem, suffix); !found.empty())
+      return found;
+  return {};
 }
 
 std::vector<NameId> suggest_names(const Names &names, std::string_view query, size_t count) {

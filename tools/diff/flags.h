@@ -18,6 +18,7 @@ struct DiffFlags {
   cl::opt<bool> flatten{"flatten"};
   cl::opt<std::string> min_similarity{"min-similarity", cl::init("0")};
   cl::opt<std::string> function{"function"};
+  cl::opt<std::string> containing{"containing"};
   cl::opt<DiffFormat> format{"format", cl::init(DiffFormat::Report),
                              cl::values(clEnumValN(DiffFormat::Report, "report", ""),
                                         clEnumValN(DiffFormat::Json, "json", ""))};

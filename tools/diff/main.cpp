@@ -6,6 +6,7 @@
 #include "common/warnings.h"
 #include "diff/flags.h"
 #include "diff/report.h"
+#include "diff/select.h"
 #include "sprof/compare.h"
 #include "sprof/files.h"
 #include "sprof/matcher.h"
@@ -30,7 +31,8 @@ Options:
   --match                   First match OLD to the program that NEW was recorded from
   --flatten                 First flatten both, so that changes in inlining do not count
   --min-similarity PERCENT  Exit with 1 if the similarity is lower
-  --function TEXT           List only functions whose name or context has TEXT in it
+  --function NAME           List only this function, which is named as for sprof-dump
+  --containing TEXT         List only functions whose name or context has TEXT in it
   --names-from FILE         Name MD5 hashes from a profile, an ELF file or a list
   -o FILE                   Write here instead of to standard output
   --format FORMAT           report (default) or json
@@ -80,19 +82,23 @@ Result<Comparison> compare_files(const DiffFlags &flags) {
   note_hidden_versions(flags.profiles[1], new_profile);
   warn_of_skipped(flags.profiles[0], old_file);
   warn_of_skipped(flags.profiles[1], new_profile);
-  comparison.names.intern_all(known); // That gives a GUID its text.
+  // Interning gives a GUID its text. Names that neither profile has must not answer --function.
+  for (uint32_t id = 0; id < known.size(); id++)
+    if (comparison.names.find(known[NameId{id}]))
+      comparison.names.intern(known[NameId{id}]);
   return comparison;
 }
 
 Result<void> run(const DiffFlags &flags) {
   if (flags.profiles.size() != 2)
     return usage_error("expected two profiles, OLD and NEW");
-  SPROF_CHECK(refuse_repeats({&flags.renames, &flags.function}));
+  SPROF_CHECK(refuse_repeats({&flags.renames, &flags.function, &flags.containing}));
   SPROF_TRY(double min_similarity, parse_percent("--min-similarity", flags.min_similarity));
   std::vector<std::string> inputs(flags.names_from.begin(), flags.names_from.end());
   inputs.insert(inputs.end(), {flags.profiles[0], flags.profiles[1], flags.renames});
   SPROF_CHECK(check_paths(inputs, flags.output));
   SPROF_TRY(Comparison comparison, compare_files(flags));
+  select_changes(flags, comparison);
   auto render = flags.report.json || flags.format == DiffFormat::Json ? json_report : text_report;
   SPROF_CHECK(write_file(flags.output.getValue(), render(flags, comparison)));
   // Rounding in a long sum must not fail a figure that is exactly on the threshold.

@@ -17,20 +17,11 @@ struct ChangeList {
 
 using ChangeLists = std::array<ChangeList, 4>;
 
-// Sorts the changes whose name or context contains `filter`, mangled or not, into the four lists.
-ChangeLists list_changes(const Comparison &comparison, const std::string &filter) {
+ChangeLists list_changes(const Comparison &comparison) {
   ChangeLists lists = {
       {{"gained", "Gained"}, {"lost", "Lost"}, {"appeared", "Appeared"}, {"vanished", "Vanished"}}};
   auto &[gained, lost, appeared, vanished] = lists;
-  NamePrinter spell(comparison.names, /*demangled=*/true);
-  auto passes_filter = [&](const FunctionChange &change) {
-    return llvm::StringRef(key_text(comparison.names, change.name, change.callers))
-               .contains(filter) ||
-           llvm::StringRef(spell.key(change.name, change.callers)).contains(filter);
-  };
   for (const FunctionChange &change : comparison.changes) {
-    if (!filter.empty() && !passes_filter(change))
-      continue;
     if (!change.in_old || !change.in_new)
       (change.in_new ? appeared : vanished).changes.push_back(&change);
     else if (change.change != 0)
@@ -67,7 +58,7 @@ std::string text_report(const DiffFlags &flags, const Comparison &comparison) {
   text += overlaps.render(palette);
 
   NamePrinter spell(comparison.names, !flags.report.no_demangle);
-  for (const ChangeList &list : list_changes(comparison, flags.function)) {
+  for (const ChangeList &list : list_changes(comparison)) {
     if (list.changes.empty())
       continue;
     Style style = list.changes.front()->change < 0 ? Style::Red : Style::Green;
@@ -101,7 +92,7 @@ std::string json_report(const DiffFlags &flags, const Comparison &comparison) {
         json.attribute("only_old", overlap.only_old);
         json.attribute("only_new", overlap.only_new);
       });
-    for (const ChangeList &list : list_changes(comparison, flags.function))
+    for (const ChangeList &list : list_changes(comparison))
       json_list(json, list.member, first_rows(list.changes, flags.report.rows()),
                 [&](const FunctionChange *change) {
                   spell.write_key(json, change->name, change->callers);
