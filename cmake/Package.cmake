@@ -64,8 +64,6 @@ install(FILES ${PROJECT_BINARY_DIR}/package/libsprof.a TYPE LIB)
 install(FILES ${PROJECT_BINARY_DIR}/package/sprof.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES cmake/SprofProfile.cmake ${PROJECT_BINARY_DIR}/package/sprofConfig.cmake
   ${PROJECT_BINARY_DIR}/package/sprofConfigVersion.cmake DESTINATION ${package_dir})
-install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
-install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "The sprof developers")

@@ -1,6 +1,8 @@
 #include "common/tool.h"
 
+#include "common/completion.h"
 #include "common/limits.h"
+#include "common/man_page.h"
 #include "common/mapped_inputs.h"
 #include "common/stack.h"
 #include "common/terminal.h"
@@ -31,7 +33,7 @@ constexpr std::string_view kSharedHelp = R"(
 General:
   -j N                      Use N threads (default: the cores it may use); the output is the same
   --limit NAME=NUMBER       Move a limit that an error names, such as max_inline_depth
-  --help, --version
+  --help, --version         Print the help, or the version
 
 Options take one dash or two, @FILE reads more of them, and - is standard input or output.
 The exit status is 0 for success, 1 for a failure and 2 for bad usage.
@@ -80,6 +82,16 @@ std::optional<std::string> help_or_version(std::span<char *> arguments, std::str
   return std::nullopt;
 }
 
+/// What --generate prints, for the build to install.
+enum class Reference : uint8_t { Man, Bash, Zsh };
+
+std::string generate_reference(Reference kind, std::string_view help) {
+  Help parsed = parse_help(tool_name, std::string(help).append(kSharedHelp));
+  if (kind == Reference::Man)
+    return man_page(parsed, SPROF_VERSION);
+  return kind == Reference::Bash ? bash_completion(parsed) : zsh_completion(parsed);
+}
+
 int parse_and_run(std::string_view help, int argc, char **argv,
                   const std::function<Result<void>()> &body) {
   if (std::optional<std::string> answer = help_or_version({argv + 1, argv + argc}, help))
@@ -88,8 +100,13 @@ int parse_and_run(std::string_view help, int argc, char **argv,
   cl::opt<unsigned> jobs("j", cl::Prefix, cl::ZeroOrMore);
   cl::alias jobs_alias("num-threads", cl::aliasopt(jobs));
   cl::list<std::string> limit_settings("limit");
+  cl::opt<Reference> reference("generate", cl::values(clEnumValN(Reference::Man, "man", ""),
+                                                      clEnumValN(Reference::Bash, "bash", ""),
+                                                      clEnumValN(Reference::Zsh, "zsh", "")));
   if (!cl::ParseCommandLineOptions(argc, argv, "", &llvm::errs()))
     return kBadUsage;
+  if (given(reference))
+    return report_result(write_file("-", generate_reference(reference, help)));
   requested_threads = jobs;
   for (const std::string &setting : limit_settings)
     if (int status = report_result(set_limit(setting)))

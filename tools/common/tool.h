@@ -22,7 +22,8 @@ namespace cl = llvm::cl;
 
 /// Parses the command line, runs `body`, prints its error, and returns the exit status: 0 for
 /// success, 2 for bad usage (ErrorCode::InvalidArgument), 1 for any other failure. `help` starts
-/// with examples and lists the tool's own options; -j, --help and --version are added to it.
+/// with examples and lists the tool's own options; -j, --help and --version are added to it. Lay it
+/// out as common/help.h says, since `--generate man|bash|zsh` makes the reference from it.
 ///
 /// ErrorCode::LimitExceeded gets the advice to use --limit. Turn an error that --limit cannot cure
 /// into a failure().
