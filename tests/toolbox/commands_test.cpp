@@ -38,7 +38,7 @@ struct Folder : TempDir {
 } // namespace
 
 TEST_CASE("help starts with examples, fits two screens, and names real options") {
-  std::string tool = GENERATE("sprof-dump", "sprof-merge", "sprof-diff");
+  std::string tool = GENERATE("sprof-dump", "sprof-merge", "sprof-diff", "sprof-bisect");
   std::string help = run_ok({tool, "--help"});
   CHECK(contains(help.substr(0, 80), "\n\n  " + tool + " "));
   CHECK(std::ranges::count(help, '\n') <= 64);
@@ -327,7 +327,7 @@ TEST_CASE_METHOD(Folder, "the manual's output is real") {
   for (const char *folder : {"recorded", "generated"})
     for (const auto &file : std::filesystem::directory_iterator(data(folder)))
       std::filesystem::copy(file, path());
-  std::filesystem::path page = source_path("docs/tools.md");
+  std::filesystem::path page = source_path(GENERATE("docs/tools.md", "docs/bisecting.md"));
   std::istringstream lines(read_file(page));
   std::string fresh;
   bool in_session = false;

@@ -1,1 +1,1 @@
-add_dependencies(toolbox-test sprof-dump sprof-merge sprof-diff)
+add_dependencies(toolbox-test sprof-dump sprof-merge sprof-diff sprof-bisect)
