@@ -33,11 +33,6 @@ find_path(SPROF_DEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
 find_path(SPROF_ZSTD_INCLUDE_DIR zstd.h REQUIRED)
 find_path(SPROF_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-# The Itanium canonicaliser moved from Support to ProfileData in LLVM 17. That archive is linked by
-# path, because its CMake target would bring most of LLVM with it.
+# Some distributions ship no other part of LLVM as an archive.
 set(SPROF_LLVM_LIBRARIES LLVMSupport LLVMDemangle)
-if(LLVM_VERSION_MAJOR GREATER_EQUAL 17)
-  get_target_property(sprof_profile_data LLVMProfileData LOCATION)
-  list(PREPEND SPROF_LLVM_LIBRARIES ${sprof_profile_data})
-endif()
 set(SPROF_CODEC_LIBRARIES ZLIB::ZLIB ${SPROF_DEFLATE_LIBRARY} ${SPROF_ZSTD_LIBRARY})

@@ -2,13 +2,11 @@
 // LLVM's demanglers have no bound, so the size is estimated before they are called.
 #include "names/demangle.h"
 
+#include "names/node_arena.h"
 #include "sprof/names.h"
-#include "support/bytes.h"
-#include "support/containers/arena.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
-#include <llvm/Demangle/ItaniumDemangle.h>
 
 #include <algorithm>
 #include <cmath>
@@ -18,8 +16,6 @@
 
 namespace sprof {
 namespace {
-
-namespace itanium = llvm::itanium_demangle;
 
 // A symbol is demangled only if its text is estimated to be shorter than this. The other bounds are
 // higher than Itanium's because their estimates are far above the true size.
@@ -35,20 +31,13 @@ constexpr uint64_t kPunctuationBytes = 2;
 // the largest guess that still lets a symbol have a few of them.
 constexpr uint64_t kForwardReferenceBytes = kMaxItaniumBytes / 8;
 
-// An allocator for LLVM's parser that stores, before each node, the size of the tree below it.
-class MeasuringAllocator {
+// The number of each node is the size of the tree below it.
+class MeasuringAllocator : public NodeArena {
 public:
-  static uint64_t size_of(const itanium::Node *node) {
-    return node == nullptr ? 0 : load<uint64_t>(reinterpret_cast<const char *>(node) - kSizeBytes);
-  }
-
-  // NOLINTBEGIN(readability-identifier-naming): the parser calls these.
-  void reset() {}
-
+  // NOLINTNEXTLINE(readability-identifier-naming): the parser calls it.
   template <class T, class... Arguments> T *makeNode(Arguments &&...arguments) {
     uint64_t size = (kPunctuationBytes + ... + measure(arguments));
-    T *node = new (allocate(kSizeBytes + sizeof(T)) + kSizeBytes)
-        T(std::forward<Arguments>(arguments)...);
+    T *node = construct<T>(std::forward<Arguments>(arguments)...);
     if constexpr (std::is_same_v<T, itanium::ParameterPack>)
       node->match(
           [&](itanium::NodeArray pack) { longest_pack_ = std::max(longest_pack_, pack.size()); });
@@ -56,24 +45,18 @@ public:
       size *= longest_pack_;
     if constexpr (std::is_same_v<T, itanium::ForwardTemplateReference>)
       size = kForwardReferenceBytes;
-    store(reinterpret_cast<char *>(node) - kSizeBytes, std::min(size, kMaxItaniumBytes));
+    set_number(node, std::min(size, kMaxItaniumBytes));
     return node;
   }
 
-  void *allocateNodeArray(size_t count) { return allocate(count * sizeof(void *)); }
-  // NOLINTEND(readability-identifier-naming)
-
 private:
-  static constexpr size_t kSizeBytes = sizeof(uint64_t);
-  static constexpr size_t kAlignment = 8;
-
   template <class Argument> static uint64_t measure(const Argument &argument) {
     if constexpr (std::is_convertible_v<Argument, const itanium::Node *>) {
-      return size_of(argument);
+      return number_of(argument);
     } else if constexpr (std::is_same_v<Argument, itanium::NodeArray>) {
       uint64_t size = 0;
       for (const itanium::Node *node : argument)
-        size += size_of(node);
+        size += number_of(node);
       return size;
     } else if constexpr (requires { argument.size(); }) {
       return argument.size();
@@ -81,11 +64,6 @@ private:
     return 0;
   }
 
-  char *allocate(size_t size) {
-    return arena_.allocate((size + kAlignment - 1) / kAlignment * kAlignment);
-  }
-
-  Arena arena_;
   size_t longest_pack_ = 1;
 };
 
@@ -175,7 +153,7 @@ bool is_tame_itanium_symbol(std::string_view name) {
     return false;
   itanium::ManglingParser<MeasuringAllocator> parser(name.data(), name.data() + name.size());
   const itanium::Node *root = parser.parse();
-  return root != nullptr && MeasuringAllocator::size_of(root) < kMaxItaniumBytes;
+  return root != nullptr && NodeArena::number_of(root) < kMaxItaniumBytes;
 }
 
 std::string demangle(std::string_view name) {
