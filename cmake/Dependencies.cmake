@@ -12,10 +12,10 @@ if(LLVM_VERSION_MAJOR LESS sprof_oldest_llvm)
   message(FATAL_ERROR
     "sprof needs LLVM ${sprof_oldest_llvm} or later; ${LLVM_DIR} has ${LLVM_PACKAGE_VERSION}")
 endif()
-if(NOT LLVM_VERSION_MAJOR EQUAL SPROF_LLVM_VERSION
+if((NOT LLVM_VERSION_MAJOR EQUAL SPROF_LLVM_VERSION OR NOT TARGET LLVMCore)
     AND (SPROF_BUILD_IR OR SPROF_BUILD_GEN OR SPROF_BUILD_BENCHMARKS))
-  message(STATUS "sprof: leaving out sprof::ir, sprof-match, the plugin, sprof::gen, sprof-gen and "
-    "the benchmarks, which need LLVM ${SPROF_LLVM_VERSION}, not ${LLVM_PACKAGE_VERSION}")
+  message(STATUS "sprof: leaving out sprof::ir, sprof-match, sprof::gen, sprof-gen and the "
+    "benchmarks, which need all the archives of LLVM ${SPROF_LLVM_VERSION}; ${LLVM_DIR} lacks them")
   set(SPROF_BUILD_IR OFF)
   set(SPROF_BUILD_GEN OFF)
   set(SPROF_BUILD_BENCHMARKS OFF)

@@ -2,38 +2,12 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# The installed libsprof.a takes in the parts of LLVM Support that it uses and makes their symbols
-# local. Its users then need no LLVM, or can link another version.
-set(archives)
-foreach(library IN LISTS SPROF_LLVM_LIBRARIES)
-  if(TARGET ${library})
-    get_target_property(library ${library} LOCATION)
-  endif()
-  list(APPEND archives ${library})
+set(SPROF_OTHER_LLVMS)
+foreach(release IN LISTS sprof_other_llvms)
+  string(APPEND SPROF_OTHER_LLVMS "_sprof_import(ir${release} ${sprof_llvm${release}_version} "
+    "\"${sprof_llvm${release}_package}\" ${SPROF_IR_LIBRARIES})\n")
+  install(TARGETS sprof_ir${release})
 endforeach()
-find_program(SPROF_GNU_LD NAMES ld.bfd ld REQUIRED)
-find_program(SPROF_GNU_OBJCOPY objcopy REQUIRED)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/package)
-add_custom_command(OUTPUT package/libsprof.a
-  COMMAND ${SPROF_GNU_LD} --relocatable --force-group-allocation -o sprof.o
-    --whole-archive $<TARGET_FILE:sprof> --no-whole-archive --start-group ${archives} --end-group
-  COMMAND ${SPROF_GNU_OBJCOPY} --wildcard --keep-global-symbol=sprof_*
-    --keep-global-symbol=*5sprof* --remove-section=.llvm_addrsig sprof.o
-  COMMAND ${CMAKE_AR} rcs libsprof.a sprof.o
-  DEPENDS sprof
-  WORKING_DIRECTORY package
-  VERBATIM)
-add_custom_target(sprof_archive ALL DEPENDS package/libsprof.a)
-
-set(SPROF_STATIC_LIBRARIES z deflate zstd stdc++ m pthread dl)
-if(LLVM_ENABLE_TERMINFO)
-  list(APPEND SPROF_STATIC_LIBRARIES tinfo)
-endif()
-
-if(SPROF_BUILD_IR)
-  get_target_property(SPROF_IR_LIBRARIES sprof_ir LINK_LIBRARIES)
-  list(FILTER SPROF_IR_LIBRARIES INCLUDE REGEX "^LLVM")
-endif()
 
 if(SPROF_BUILD_GEN)
   get_target_property(SPROF_GEN_LIBRARIES sprof_gen LINK_LIBRARIES)
@@ -54,13 +28,13 @@ list(JOIN SPROF_STATIC_LIBRARIES " -l" SPROF_PC_LIBRARIES)
 configure_file(cmake/sprof.pc.in package/sprof.pc @ONLY)
 
 install(TARGETS sprof_shared ${sprof_tools})
-foreach(optional sprof_gen sprof_ir sprof-plugin)
+foreach(optional sprof_gen sprof_ir ${sprof_plugins})
   if(TARGET ${optional})
     install(TARGETS ${optional} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
   endif()
 endforeach()
 install(DIRECTORY include/sprof TYPE INCLUDE)
-install(FILES ${PROJECT_BINARY_DIR}/package/libsprof.a TYPE LIB)
+install(FILES ${sprof_sealed_archive} TYPE LIB)
 install(FILES ${PROJECT_BINARY_DIR}/package/sprof.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES cmake/SprofProfile.cmake ${PROJECT_BINARY_DIR}/package/sprofConfig.cmake
   ${PROJECT_BINARY_DIR}/package/sprofConfigVersion.cmake DESTINATION ${package_dir})

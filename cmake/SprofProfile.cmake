@@ -12,7 +12,8 @@
 # ALL stands for the programs and libraries defined so far in this directory and below it, except
 # those that an earlier call covered.
 #
-# The package sets SPROF_MERGE, SPROF_DUMP, SPROF_MATCH, SPROF_PLUGIN and SPROF_PLUGIN_LLVM_MAJOR.
+# The package sets SPROF_MERGE, SPROF_DUMP, SPROF_MATCH, SPROF_PLUGIN and SPROF_PLUGIN_LLVM_MAJOR,
+# and SPROF_PLUGIN_<N> for each other LLVM release N that has a plugin.
 
 # Sets `language` to that of the project's compiler, and `clang` to whether it is clang.
 macro(_sprof_find_compiler)
@@ -240,6 +241,10 @@ endfunction()
 
 function(_sprof_add_plugin target match)
   _sprof_compile_options(${target} "-fpass-plugin=${SPROF_PLUGIN}")
+  if(match AND SPROF_PLUGIN_LLVM_MAJOR LESS 22)
+    # These releases load a pass plugin only after they have read the options.
+    _sprof_compile_options(${target} "-fplugin=${SPROF_PLUGIN}")
+  endif()
   if(match)
     # Plain -mllvm would reach the assembler too, which has no plugin, as under -save-temps.
     _sprof_compile_options(${target} "SHELL:-Xclang -mllvm -Xclang -sprof-match")
@@ -305,11 +310,15 @@ function(sprof_use_profile name)
 
   _sprof_find_compiler()
   _sprof_select_targets(${name})
-  # Any other version of clang would refuse the plugin.
+  # Each release of clang needs its own plugin.
+  string(REGEX MATCH "^[0-9]+" release "${CMAKE_${language}_COMPILER_VERSION}")
+  if(SPROF_PLUGIN_${release})
+    set(SPROF_PLUGIN "${SPROF_PLUGIN_${release}}")
+    set(SPROF_PLUGIN_LLVM_MAJOR ${release})
+  endif()
   set(plugin_fits OFF)
   set(plugin_repairs OFF)
-  if(clang AND SPROF_PLUGIN AND NOT arg_NO_PLUGIN
-      AND CMAKE_${language}_COMPILER_VERSION MATCHES "^${SPROF_PLUGIN_LLVM_MAJOR}\\.")
+  if(clang AND SPROF_PLUGIN AND NOT arg_NO_PLUGIN AND release EQUAL SPROF_PLUGIN_LLVM_MAJOR)
     set(plugin_fits ON)
   endif()
   if(plugin_fits AND arg_MATCH)

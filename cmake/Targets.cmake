@@ -24,3 +24,21 @@ endfunction()
 function(sprof_use_llvm_headers target)
   target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 endfunction()
+
+# For code that works on LLVM IR. `release` is one of sprof_other_llvms, or else empty.
+function(sprof_configure_llvm_target target release)
+  set(headers ${LLVM_INCLUDE_DIRS})
+  set(rtti ${LLVM_ENABLE_RTTI})
+  if(release)
+    set(headers ${sprof_llvm${release}_headers})
+    set(rtti ${sprof_llvm${release}_rtti})
+    # The linters read each source once.
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+  sprof_configure_target(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target} PRIVATE
+    ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${target} SYSTEM PRIVATE ${headers})
+  target_compile_options(${target} PRIVATE $<$<NOT:$<BOOL:${rtti}>>:-fno-rtti>)
+endfunction()

@@ -4,20 +4,29 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/xxhash.h>
+#include <llvm/Transforms/IPO/SampleProfile.h>
+
+#include <dlfcn.h>
 
 namespace sprof::plugin {
 
-// PassBuilder keeps its profile options private, and a plugin that did not know them would drop
-// -fprofile-remapping-file silently. An explicit instantiation may name a private member.
-using ProfileOptions = std::optional<llvm::PGOOptions>;
-const ProfileOptions &profile_options(const llvm::PassBuilder &builder);
-
-template <ProfileOptions llvm::PassBuilder::*Member> struct ProfileOptionsAccess {
-  friend const ProfileOptions &profile_options(const llvm::PassBuilder &builder) {
-    return builder.*Member;
-  }
+// The plugin needs some of LLVM's private members: without PassBuilder's profile options, it would
+// drop -fprofile-remapping-file silently. An explicit instantiation may name a private member.
+template <class Name, auto Member> struct Expose {
+  friend auto &member(Name, const typename Name::Class &object) { return object.*Member; }
 };
-template struct ProfileOptionsAccess<&llvm::PassBuilder::PGOOpt>;
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot stand in parentheses.
+#define SPROF_EXPOSE(Name, Owner, Member)                                                          \
+  struct Name {                                                                                    \
+    using Class = Owner;                                                                           \
+  };                                                                                               \
+  auto &member(Name, const Owner &);                                                               \
+  template struct Expose<Name, &Owner::Member>
+
+SPROF_EXPOSE(ProfileOptions, llvm::PassBuilder, PGOOpt);
+SPROF_EXPOSE(Passes, llvm::ModulePassManager, Passes);
+SPROF_EXPOSE(LoaderPhase, llvm::SampleProfileLoaderPass, LTOPhase);
 
 namespace {
 
@@ -33,7 +42,7 @@ template <class T> T value_of(llvm::StringRef name) {
 } // namespace
 
 std::optional<StockFiles> pipeline_files(const llvm::PassBuilder &builder) {
-  const ProfileOptions &options = profile_options(builder);
+  const std::optional<llvm::PGOOptions> &options = member(ProfileOptions(), builder);
   if (!options || options->Action != llvm::PGOOptions::SampleUse)
     return std::nullopt;
   StockFiles files{options->ProfileFile, options->ProfileRemappingFile};
@@ -45,6 +54,15 @@ std::optional<StockFiles> pipeline_files(const llvm::PassBuilder &builder) {
 StockFiles option_files() {
   return {value_of<std::string>("sample-profile-file"),
           value_of<std::string>("sample-profile-remapping-file")};
+}
+
+std::optional<llvm::ThinOrFullLTOPhase> phase_of_last_loader(llvm::ModulePassManager &passes) {
+  using Loader = llvm::SampleProfileLoaderPass;
+  using Model = llvm::detail::PassModel<llvm::Module, Loader, llvm::ModuleAnalysisManager>;
+  for (const auto &pass : llvm::reverse(member(Passes(), passes)))
+    if (pass->name() == Loader::name())
+      return member(LoaderPhase(), static_cast<const Model &>(*pass).Pass);
+  return std::nullopt;
 }
 
 bool host_flag(llvm::StringRef name) { return value_of<bool>(name); }
@@ -61,6 +79,21 @@ bool link_may_be_cached() {
          llvm::any_of(llvm::split((*command_line)->getBuffer(), '\0'), [](llvm::StringRef word) {
            return word.starts_with("@") || word.contains("cache-dir");
          });
+}
+
+// LLVM lets no plugin add to the key. But the key covers each entry of the -mattr list, and the
+// back end passes over entries that are empty. So the number of empty entries carries a hash.
+void add_plugin_to_cache_key() {
+  constexpr uint64_t kDistinctKeys = 1 << 16;
+  auto *features =
+      static_cast<llvm::cl::list<std::string> *>(llvm::cl::getRegisteredOptions().lookup("mattr"));
+  Dl_info self{};
+  if (!features || !link_may_be_cached() || dladdr(&kRemarkPass, &self) == 0)
+    return;
+  if (auto bytes = llvm::MemoryBuffer::getFile(self.dli_fname))
+    for (uint64_t left = llvm::xxh3_64bits((*bytes)->getBuffer()) % kDistinctKeys; left != 0;
+         left--)
+      features->push_back("");
 }
 
 } // namespace sprof::plugin

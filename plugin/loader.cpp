@@ -6,6 +6,7 @@
 #include "sprof/limit_settings.h"
 #include "sprof/slice.h"
 #include "stored_description.h"
+#include "usage.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -23,7 +24,6 @@ namespace {
 
 using Phase = llvm::ThinOrFullLTOPhase;
 
-constexpr const char *kRemarkPass = "sprof";
 constexpr const char *kSlicePath = "/sprof-slice.prof";
 
 bool is_before_link(Phase phase) {
@@ -130,9 +130,8 @@ Result<Profile> matched_slice(llvm::Module &module, const Reader &reader, Progra
   return repaired_slice(reader, program, found, {.rename_candidates = false});
 }
 
-Result<Profile> slice_for(llvm::Module &module, const Reader &reader, Phase phase, bool match,
-                          const MatchLimits &limits) {
-  Program program = ir::describe_module(module);
+Result<Profile> slice_for(llvm::Module &module, const Reader &reader, Program &program, Phase phase,
+                          bool match, const MatchLimits &limits) {
   bool probes = reader.traits().probe_based;
   if (match && !program.functions.empty()) {
     if (program.probe_based == probes)
@@ -161,15 +160,27 @@ bool should_copy(const Settings &settings) {
          std::filesystem::file_size(settings.profile, unknown) <= kCheapToCopyBytes;
 }
 
-Result<llvm::SampleProfileLoaderPass>
-loader_for(llvm::Module &module, const LoaderInvocation &invocation, const Settings &settings) {
-  auto loader = [&](const std::string &path,
-                    llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files) {
-    return llvm::SampleProfileLoaderPass(path, invocation.stock.remapping, invocation.phase,
-                                         std::move(files),
-                                         /*DisableSampleProfileInlining=*/invocation.unoptimised,
-                                         /*UseFlattenedProfile=*/invocation.unoptimised);
-  };
+llvm::PreservedAnalyses run_stock_loader(llvm::Module &module,
+                                         llvm::ModuleAnalysisManager &analyses,
+                                         const LoaderInvocation &invocation,
+                                         const std::string &path,
+                                         llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files) {
+#if LLVM_VERSION_MAJOR >= 20
+  llvm::SampleProfileLoaderPass loader(path, invocation.stock.remapping, invocation.phase,
+                                       std::move(files),
+                                       /*DisableSampleProfileInlining=*/invocation.unoptimised,
+                                       /*UseFlattenedProfile=*/invocation.unoptimised);
+#else
+  llvm::SampleProfileLoaderPass loader(path, invocation.stock.remapping, invocation.phase,
+                                       std::move(files));
+#endif
+  return loader.run(module, analyses);
+}
+
+Result<llvm::PreservedAnalyses> load_slice(llvm::Module &module,
+                                           llvm::ModuleAnalysisManager &analyses,
+                                           const LoaderInvocation &invocation,
+                                           const Settings &settings) {
   SPROF_TRY(LimitSettings limits, parse_limits(settings));
   SPROF_TRY(Reader reader,
             Reader::open(settings.profile,
@@ -179,10 +190,12 @@ loader_for(llvm::Module &module, const LoaderInvocation &invocation, const Setti
     if (reader.traits().compression == Compression::Zstd)
       return refuse_zstd(settings.profile, *why);
     note_once(*why + ", so the stock loader runs");
-    return loader(settings.profile, nullptr);
+    return run_stock_loader(module, analyses, invocation, settings.profile, nullptr);
   }
 
-  Result<Profile> part = slice_for(module, reader, invocation.phase, settings.match, limits.match);
+  Program program = ir::describe_module(module);
+  Result<Profile> part =
+      slice_for(module, reader, program, invocation.phase, settings.match, limits.match);
   SPROF_CHECK(reader.check_unchanged());
   SPROF_CHECK(part);
   WriteOptions options = slice_write_options();
@@ -192,18 +205,28 @@ loader_for(llvm::Module &module, const LoaderInvocation &invocation, const Setti
   files->addFile(kSlicePath, /*ModificationTime=*/0,
                  llvm::MemoryBuffer::getMemBufferCopy(
                      {reinterpret_cast<const char *>(bytes.data()), bytes.size()}, kSlicePath));
-  return loader(kSlicePath, files);
+
+  // After a link, the IR has lost locations, and the first run has reported on each module.
+  ModuleSlice slice{std::move(program), *std::move(part)};
+  if (!is_after_link(invocation.phase))
+    remark_on_usage(module, slice);
+  llvm::PreservedAnalyses preserved =
+      run_stock_loader(module, analyses, invocation, kSlicePath, files);
+  if (invocation.phase != Phase::ThinLTOPostLink)
+    warn_if_nothing_fits(module, slice, settings.profile,
+                         invocation.phase == Phase::FullLTOPostLink);
+  return preserved;
 }
 
 } // namespace
 
 llvm::PreservedAnalyses load_profile(llvm::Module &module, llvm::ModuleAnalysisManager &analyses,
                                      const LoaderInvocation &invocation, const Settings &settings) {
-  Result<llvm::SampleProfileLoaderPass> loader = loader_for(module, invocation, settings);
-  if (loader)
-    return loader->run(module, analyses);
-  bool names_a_limit = loader.error().code == ErrorCode::LimitExceeded;
-  module.getContext().emitError("sprof-plugin: " + loader.error().message() +
+  Result<llvm::PreservedAnalyses> loaded = load_slice(module, analyses, invocation, settings);
+  if (loaded)
+    return *std::move(loaded);
+  bool names_a_limit = loaded.error().code == ErrorCode::LimitExceeded;
+  module.getContext().emitError("sprof-plugin: " + loaded.error().message() +
                                 (names_a_limit ? "; -sprof-limit=NAME=NUMBER moves that" : ""));
   return llvm::PreservedAnalyses::all();
 }

@@ -6,11 +6,21 @@
 
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/IPO/SampleProfile.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
 
 #include <deque>
+
+#if LLVM_VERSION_MAJOR < 20
+// The address of this marks a module in an llvm::Any, so it must be the host's and not a copy.
+extern template struct __attribute__((
+    visibility("default"))) llvm::Any::TypeId<const llvm::Module *>;
+#endif
 
 namespace sprof::plugin {
 namespace {
@@ -20,8 +30,10 @@ using Phase = llvm::ThinOrFullLTOPhase;
 llvm::cl::opt<std::string>
     profile_option("sprof-profile", llvm::cl::value_desc("file"),
                    llvm::cl::desc("The profile to load (default: that of -fprofile-sample-use)"));
+// Without matching, every version of the plugin gives the stock loader's result.
 llvm::cl::opt<bool> match_option("sprof-match",
-                                 llvm::cl::desc("Repair a stale profile with sprof's matcher"));
+                                 llvm::cl::desc("Repair a stale profile with sprof's matcher"),
+                                 llvm::cl::cb<void, bool>([](bool) { add_plugin_to_cache_key(); }));
 llvm::cl::opt<bool>
     copy_option("sprof-copy",
                 llvm::cl::desc("Read the profile into memory, because it may be overwritten"));
@@ -36,11 +48,11 @@ public:
   void use_analyses(llvm::ModuleAnalysisManager &analyses) { analyses_ = &analyses; }
 
   /// Called as each default pipeline is built. -ffat-lto-objects builds two.
-  void expect_loader(llvm::OptimizationLevel level, Phase phase) {
-    bool unoptimised = level == llvm::OptimizationLevel::O0;
-    if (files_)
-      expected_.push_back({*files_, unoptimised ? Phase::None : phase, unoptimised});
-    else if (option_files().profile.empty() && (match_option || !profile_option.empty()))
+  void expect_loader(llvm::OptimizationLevel level, std::optional<Phase> phase) {
+    if (files_ && phase)
+      expected_.push_back({*files_, *phase, level == llvm::OptimizationLevel::O0});
+    bool is_asked_for = match_option || !profile_option.empty();
+    if (!files_ && option_files().profile.empty() && is_asked_for)
       note_once("no profile is used, because -fprofile-sample-use is not given");
   }
 
@@ -75,8 +87,9 @@ void register_callbacks(llvm::PassBuilder &builder) {
   builder.registerAnalysisRegistrationCallback(
       [state](llvm::ModuleAnalysisManager &analyses) { state->use_analyses(analyses); });
   builder.registerPipelineEarlySimplificationEPCallback(
-      [state](llvm::ModulePassManager &, llvm::OptimizationLevel level, Phase phase) {
-        state->expect_loader(level, phase);
+      // LLVM 19 does not pass the phase.
+      [state](llvm::ModulePassManager &passes, llvm::OptimizationLevel level, auto...) {
+        state->expect_loader(level, phase_of_last_loader(passes));
       });
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [state](llvm::ModulePassManager &, llvm::OptimizationLevel level) {

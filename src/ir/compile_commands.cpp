@@ -124,7 +124,10 @@ std::vector<std::string> take_compiler(Arguments &words, const DatabaseCommand &
     return word.contains('=') && !word.split('=').first.contains('/');
   };
   std::vector<std::string> compiler;
-  auto take = [&] { compiler.push_back(words.consume_front()); };
+  auto take = [&] {
+    compiler.push_back(words.front());
+    words = words.drop_front();
+  };
   if (llvm::sys::path::filename(words[0]) == "env")
     take();
   else if (sets_variable(words[0]))

@@ -8,7 +8,6 @@
 #include "support/io/input_file.h"
 #include "support/io/packing.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 
@@ -108,9 +107,9 @@ Result<DescribedInput> InputDescriber::command(const CompileCommand &command) co
     return *std::move(known);
   // A compiler puts whatever else it writes beside its output.
   SPROF_TRY(fs::path folder, make_temporary_folder());
-  llvm::scope_exit remove([&] {
+  std::unique_ptr<fs::path, void (*)(fs::path *)> remove(&folder, [](fs::path *path) {
     std::error_code ignored;
-    fs::remove_all(folder, ignored);
+    fs::remove_all(*path, ignored);
   });
   fs::path output = folder / "code.o";
   fs::path dependencies = folder / "code.d";

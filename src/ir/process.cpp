@@ -3,7 +3,6 @@
 
 #include "support/io/descriptor.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -80,7 +79,8 @@ Result<CommandResult> run_command(std::vector<std::string> arguments,
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  llvm::scope_exit destroy([&] { posix_spawn_file_actions_destroy(&actions); });
+  std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t *)> destroy(
+      &actions, posix_spawn_file_actions_destroy);
   posix_spawn_file_actions_adddup2(&actions, out.get(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, err.get(), STDERR_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);

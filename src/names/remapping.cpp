@@ -38,7 +38,8 @@ public:
     uint64_t hash = llvm::hash_combine(node->getKind(), children);
     // Before a constructor, the parser spells out an abbreviation such as `Ss`.
     if constexpr (std::is_same_v<T, itanium::ExpandedSpecialSubstitution>)
-      node->match([&](auto which) { hash = number_of(makeNode<itanium::SpecialSubstitution>(which)); });
+      node->match(
+          [&](auto which) { hash = number_of(makeNode<itanium::SpecialSubstitution>(which)); });
     if (auto replacement = replacements->find(hash); replacement != replacements->end())
       hash = replacement->second;
     if (parts)
@@ -113,7 +114,8 @@ const char *add_line(llvm::StringRef line, Replacements &replacements, Hashes &u
 
   Hashes first_parts;
   Hashes second_parts;
-  std::optional<uint64_t> first = HashingParser(words[1], replacements, &first_parts).fragment(kind);
+  std::optional<uint64_t> first =
+      HashingParser(words[1], replacements, &first_parts).fragment(kind);
   if (!first)
     return "the first fragment to be a valid mangling of its kind";
   std::optional<uint64_t> second =

@@ -88,7 +88,7 @@ public:
   }
 
   Words clang() const {
-    return {llvm_tool("clang"),
+    return {compiler,
             "-O2",
             "-gline-tables-only",
             "-ffunction-sections",
@@ -128,6 +128,7 @@ public:
   }
 
   TempDir dir;
+  std::string compiler = llvm_tool("clang");
 
 private:
   Mode mode_;

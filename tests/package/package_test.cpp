@@ -39,7 +39,7 @@ TEST_CASE("an installed prefix can be moved, and serves CMake and pkg-config") {
   CHECK_FALSE(fs::exists(prefix + "/bin/sprof"));
 
   build_project("installed", dir / "build",
-                {"-DCMAKE_PREFIX_PATH=" + prefix, "-DWITH_IR=" + std::to_string(SPROF_HAS_IR),
+                {"-DCMAKE_PREFIX_PATH=" + prefix, SPROF_HAS_IR ? "-DWITH_IR=ir" : "-DWITH_IR=",
                  "-DWITH_GEN=" + std::to_string(SPROF_HAS_GEN)});
   check_example(dir / "build/with-sprof");
   check_example(dir / "build/with-static");
@@ -47,6 +47,16 @@ TEST_CASE("an installed prefix can be moved, and serves CMake and pkg-config") {
     check_example(dir / "build/with-ir");
   if (SPROF_HAS_GEN)
     check_example(dir / "build/with-gen");
+
+  if (fs::exists(build_path("lib/libsprof_ir19.a"))) {
+    build_project("installed", dir / "llvm19", {"-DCMAKE_PREFIX_PATH=" + prefix, "-DWITH_IR=ir19"});
+    check_example(dir / "llvm19/with-ir");
+    build_project("../../examples/cmake-helper", dir / "helper19",
+                  {"-DCMAKE_PREFIX_PATH=" + prefix, "-DCMAKE_C_COMPILER=clang-19"});
+    CHECK(contains(read_file(dir / "helper19/build.ninja"), "/sprof-plugin-19.so"));
+  } else {
+    report_skip("sprof::ir is not built for LLVM 19");
+  }
 
   build_project("../../examples/cmake-helper", dir / "helper",
                 {"-DCMAKE_PREFIX_PATH=" + prefix, "-DCMAKE_C_COMPILER=" + llvm_tool("clang")});
@@ -80,6 +90,18 @@ TEST_CASE("FetchContent builds only the library and leaves its parent alone") {
                dir / "build/_deps/sprof-build"}) == "./lib/libsprof.a\n");
   run_ok({SPROF_CMAKE, "--install", dir / "build", "--prefix", dir / "prefix"});
   CHECK_FALSE(fs::exists(dir / "prefix"));
+}
+
+TEST_CASE("an LLVM with only two archives serves the core and the plugin") {
+  TempDir dir;
+  run_ok({SPROF_CMAKE, "-GNinja", "-S", source_path(""), "-B", dir.path(),
+          "-DLLVM_DIR=" + source_path("tests/package/two-archives").string(),
+          "-DLLVM_CONFIG=" + llvm_tool("llvm-config")});
+  CHECK(shell({R"(grep -Eoh '(-l|/lib)LLVM[A-Za-z]*' "$0"/build.ninja | sort -u)", dir.path()}) ==
+        "/libLLVMDemangle\n/libLLVMSupport\n");
+  std::string rules = read_file(dir / "build.ninja");
+  CHECK(contains(rules, "bin/sprof-merge"));
+  CHECK(contains(rules, "lib/sprof-plugin-" + llvm_version() + ".so"));
 }
 
 TEST_CASE("CPack makes a .deb and a tarball") {

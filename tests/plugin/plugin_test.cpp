@@ -1,87 +1,6 @@
-#include "ir/shop.h"
+#include "plugin/compiling.h"
 
 namespace sprof::test {
-namespace {
-
-std::string plugin_path() { return build_path("lib/sprof-plugin.so"); }
-
-Words stock(const std::string &profile) { return {"-fprofile-sample-use=" + profile}; }
-
-Words unsalvaged(const std::string &profile) {
-  return stock(profile) + Words{"-mllvm", "-salvage-stale-profile=false"};
-}
-
-Words plugged(const std::string &profile) {
-  return stock(profile) +
-         Words{"-fpass-plugin=" + plugin_path(), "-mllvm", "-sprof-profile=" + profile};
-}
-
-Words matching(const std::string &profile) {
-  return plugged(profile) + Words{"-mllvm", "-sprof-match"};
-}
-
-Words plugged_link(const std::string &profile) {
-  return stock(profile) +
-         Words{"-Wl,--load-pass-plugin=" + plugin_path(), "-Wl,-mllvm,-load=" + plugin_path()};
-}
-
-Words matching_link(const std::string &profile) {
-  return plugged_link(profile) + Words{"-Wl,-mllvm,-sprof-match"};
-}
-
-/// A digest of a file, which a failed check can print.
-size_t digest(const std::string &path) { return std::hash<std::string>()(read_file(path)); }
-
-size_t object(const Shop &shop, const Words &flags, const std::string &name = "till") {
-  return digest(shop.compile(name, flags));
-}
-
-Run try_compile(const Shop &shop, const Words &flags) {
-  return run(shop.clang() + Words{"-c", shop.dir / "till.c", "-o", shop.dir / "till.o"} + flags);
-}
-
-Words link_command(const Shop &shop, const Words &flags) {
-  return shop.clang() +
-         Words{"-fuse-ld=lld", shop.dir / "till.o", shop.dir / "scale.o", "-o", shop.dir / "shop"} +
-         flags;
-}
-
-size_t link(const Shop &shop, const Words &flags) {
-  run_ok(link_command(shop, flags));
-  return digest(shop.dir / "shop");
-}
-
-size_t build(const Shop &shop, const std::string &lto, const Words &compile_flags,
-             const Words &link_flags) {
-  for (const char *name : {"till", "scale"})
-    shop.compile(name, compile_flags + Words{lto});
-  return link(shop, link_flags + Words{lto});
-}
-
-struct Kind {
-  std::string name;
-  Traits traits;
-  bool symbol_list = false;
-  Words flags = {};
-
-  Mode mode() const { return traits.probe_based ? Mode::Probe : Mode::Line; }
-
-  std::string write(const Shop &recorded, const TempDir &dir, const std::string &file) const {
-    Traits all = traits;
-    all.unique_suffixes = traits.probe_based;
-    Profile profile = ShopProfiler(recorded, all).record();
-    if (symbol_list)
-      profile.add_symbol("never_run");
-    return dir.write(file, to_bytes(profile));
-  }
-};
-
-Kind line() { return {"line", {}}; }
-Kind probe() { return {"probe", {.probe_based = true}}; }
-Kind contexts() { return {"context-sensitive", {.context_sensitive = true, .probe_based = true}}; }
-Kind split() { return {"split layout", {.split_layout = true}}; }
-
-} // namespace
 
 TEST_CASE("the plugin and a slice give stock clang's object", "[plugin]") {
   Kind kind = GENERATE(line(), probe(), contexts(), split(),
@@ -248,6 +167,24 @@ TEST_CASE("the ThinLTO cache tells profiles apart, and matching from none", "[pl
                                              Words{"-Wl,-mllvm,-sprof-profile=" + other}));
   CHECK(two_files.status == 1);
   CHECK(contains(two_files.err, "must name one file"));
+}
+
+TEST_CASE("the ThinLTO cache tells versions of the plugin apart", "[plugin]") {
+  Shop shop(Release::New, Mode::Line);
+  std::string profile = line().write(Shop(Release::Old, Mode::Line), shop.dir, "all.prof");
+  size_t expected = build(shop, "-flto=thin", matching(profile), matching_link(profile));
+  auto entries_after_link = [&](const std::string &plugin_bytes) {
+    std::string plugin = shop.dir.write("plugin.so", plugin_bytes);
+    CHECK(link(shop, stock(profile) + Words{"-flto=thin", "-Wl,--load-pass-plugin=" + plugin,
+                                            "-Wl,-mllvm,-load=" + plugin, "-Wl,-mllvm,-sprof-match",
+                                            "-Wl,--thinlto-cache-dir=" + shop.dir / "cache"}) ==
+          expected);
+    return std::distance(std::filesystem::directory_iterator(shop.dir / "cache"), {});
+  };
+  std::string plugin = read_file(plugin_path());
+  auto first = entries_after_link(plugin);
+  CHECK(entries_after_link(plugin) == first);
+  CHECK(entries_after_link(plugin + "upgraded") == first + 2);
 }
 
 TEST_CASE("the plugin moves limits, and copies a profile if asked", "[plugin]") {

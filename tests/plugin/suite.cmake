@@ -1,6 +1,7 @@
 include(${CMAKE_CURRENT_LIST_DIR}/../ir/suite.cmake)
 if(SPROF_BUILD_IR)
-  add_dependencies(plugin-test sprof-plugin sprof-match sprof-merge sprof-dump)
+  get_property(sprof_plugins GLOBAL PROPERTY SPROF_PLUGINS)
+  add_dependencies(plugin-test ${sprof_plugins} sprof-match sprof-merge sprof-dump)
 endif()
 if(TARGET sprof-gen)
   add_dependencies(plugin-test sprof-gen)

@@ -9,9 +9,9 @@ endforeach()
 
 if(WITH_IR)
   enable_language(C) # For LLVM's package.
-  find_package(sprof REQUIRED COMPONENTS ir)
+  find_package(sprof REQUIRED COMPONENTS ${WITH_IR})
   add_executable(with-ir ${EXAMPLE})
-  target_link_libraries(with-ir PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,sprof::ir>)
+  target_link_libraries(with-ir PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,sprof::${WITH_IR}>)
 endif()
 
 if(WITH_GEN)
