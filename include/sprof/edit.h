@@ -44,8 +44,7 @@ struct ListedNames {
 };
 
 /// Looks up a long list, for keep_functions() or remove_functions(). An entry is a GUID, a symbol,
-/// or a demangled name that has "::" or "(". A symbol such as "f.llvm.42" that the profile lacks is
-/// looked up as "f".
+/// or a demangled name that has "::" or "(". Suffixes count as in search_names().
 SPROF_EXPORT Result<ListedNames>
 find_listed(const Source &source, std::span<const std::string> entries, unsigned threads = 1);
 

@@ -113,6 +113,16 @@ TEST_CASE("a list names functions by symbol, IR name, GUID or source name") {
   CHECK(require_ok(keep_functions(reader, listed.found))->function_count() == (md5 ? 3 : 4));
 }
 
+TEST_CASE("a list may leave out a static function's suffix, but not give another") {
+  Profile profile = parse("f.__uniq.1:1:1\n 1: 1\nf.__uniq.2:1:1\n 1: 1\ng:1:1\n 1: 1\n");
+  auto count_found = [&](const std::string &entry) {
+    return require_ok(find_listed(profile, Words{entry})).found.size();
+  };
+  CHECK(count_found("f") == 2);
+  CHECK(count_found("f.__uniq.2.llvm.7") == 1);
+  CHECK(count_found("g.__uniq.3") == 0);
+}
+
 TEST_CASE("a call with several callees in any copies is indirect") {
   Profile profile = parse("f:90:1\n"
                           " 1: 10 a:6 b:4\n"
