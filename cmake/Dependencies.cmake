@@ -32,6 +32,10 @@ find_library(SPROF_ZSTD_LIBRARY zstd REQUIRED)
 find_path(SPROF_DEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
 find_path(SPROF_ZSTD_INCLUDE_DIR zstd.h REQUIRED)
 find_path(SPROF_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(SPROF_PROTOZERO_INCLUDE_DIR protozero/pbf_builder.hpp)
+if(NOT SPROF_PROTOZERO_INCLUDE_DIR)
+  message(STATUS "sprof: leaving out pprof output, which needs protozero")
+endif()
 
 # Some distributions ship no other part of LLVM as an archive.
 set(SPROF_LLVM_LIBRARIES LLVMSupport LLVMDemangle)

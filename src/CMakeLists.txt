@@ -12,6 +12,10 @@ target_compile_options(sprof_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-u
 target_include_directories(sprof_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(sprof_objects SYSTEM PRIVATE ${ZLIB_INCLUDE_DIRS}
   ${SPROF_DEFLATE_INCLUDE_DIR} ${SPROF_ZSTD_INCLUDE_DIR} ${SPROF_XXHASH_INCLUDE_DIR})
+if(SPROF_PROTOZERO_INCLUDE_DIR)
+  target_include_directories(sprof_objects SYSTEM PRIVATE ${SPROF_PROTOZERO_INCLUDE_DIR})
+  set_source_files_properties(report/pprof.cpp PROPERTIES COMPILE_DEFINITIONS SPROF_HAVE_PROTOZERO)
+endif()
 
 add_library(sprof STATIC $<TARGET_OBJECTS:sprof_objects>)
 add_library(sprof_shared SHARED $<TARGET_OBJECTS:sprof_objects>)

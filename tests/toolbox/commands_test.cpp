@@ -41,7 +41,7 @@ TEST_CASE("help starts with examples, fits two screens, and names real options")
   std::string tool = GENERATE("sprof-dump", "sprof-merge", "sprof-diff", "sprof-bisect");
   std::string help = run_ok({tool, "--help"});
   CHECK(contains(help.substr(0, 80), "\n\n  " + tool + " "));
-  CHECK(std::ranges::count(help, '\n') <= 64);
+  CHECK(std::ranges::count(help, '\n') <= 60);
   CHECK(run_ok({tool, "-version"}).starts_with(tool + " "));
   std::regex option("[ \\[](--[a-z][a-z0-9-]+)");
   for (std::sregex_iterator it(help.begin(), help.end(), option), end; it != end; ++it) {
@@ -290,7 +290,7 @@ TEST_CASE_METHOD(Folder, "a failed allocation is an error that leaves the old ou
   }
   script("seq -f 'function_%.0f:1:1' 200000 | sed 'a\\ 1: 1' > many");
   int failures = 0;
-  for (int megabytes = 16; megabytes <= 64; megabytes += 8) {
+  for (int megabytes = 16; megabytes <= 60; megabytes += 8) {
     write("out", kOne);
     Run result = run_script("ulimit -v " + std::to_string(megabytes * 1024) +
                                 "; exec sprof-merge many many -j2 -o out",

@@ -9,7 +9,10 @@
 #include "dump/output_stream.h"
 #include "dump/text_printer.h"
 #include "sprof/files.h"
+#include "sprof/pprof.h"
 #include "sprof/search.h"
+
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -43,10 +46,15 @@ Options:
   --dominant PERCENT        The share that makes a target dominant (default 80)
   --names-from FILE         Name MD5 hashes from a profile, an ELF file or a list
   -o FILE                   Write here instead of to standard output
-  --format FORMAT           report (default) or json for any view; text or folded for records
+  --format FORMAT           report (default) or json for any view; text, folded or pprof for records
 )";
 
-enum class DumpFormat : uint8_t { Report, Json, Text, Folded };
+enum class DumpFormat : uint8_t { Report, Json, Text, Folded, Pprof };
+
+bool holds_only_records(DumpFormat format) {
+  return format != DumpFormat::Report && format != DumpFormat::Json;
+}
+
 enum class Rank : uint8_t { Own, Total };
 
 struct Flags {
@@ -66,7 +74,8 @@ struct Flags {
                              cl::values(clEnumValN(DumpFormat::Report, "report", ""),
                                         clEnumValN(DumpFormat::Json, "json", ""),
                                         clEnumValN(DumpFormat::Text, "text", ""),
-                                        clEnumValN(DumpFormat::Folded, "folded", ""))};
+                                        clEnumValN(DumpFormat::Folded, "folded", ""),
+                                        clEnumValN(DumpFormat::Pprof, "pprof", ""))};
   ReportFlags report;
   cl::opt<Rank> by{
       "by", cl::init(Rank::Own),
@@ -208,8 +217,12 @@ Result<void> write_records(const Flags &flags, const Source &records, DumpFormat
         *heaviest_versions(records), flags.output,
         {.format = Format::Text, .max_function_text_bytes = max_bytes, .threads = threads()});
   SPROF_TRY(OutputFile file, OutputFile::create(flags.output.getValue()));
-  SPROF_CHECK(write_folded(records, [&](std::string_view bytes) { return file.write(bytes); },
-                           {!flags.report.no_demangle, threads(), max_bytes}));
+  auto sink = [&](std::string_view bytes) { return file.write(bytes); };
+  bool demangle = !flags.report.no_demangle;
+  SPROF_CHECK(format == DumpFormat::Pprof
+                  ? write_pprof(records, sink, {demangle})
+                  : write_folded(records, sink, {demangle, threads(), max_bytes}));
+  SPROF_CHECK(check_inputs_unchanged());
   return file.commit();
 }
 
@@ -266,7 +279,7 @@ Result<void> dump(const Flags &flags, const Reader &reader, DumpFormat format) {
     SPROF_TRY(part, selected_records(flags, reader, *whole));
   }
   SPROF_TRY(WithKnownNames named_part, WithKnownNames::create(part, known));
-  if (format == DumpFormat::Text || format == DumpFormat::Folded)
+  if (holds_only_records(format))
     return write_records(flags, flags.selects_records() ? *named_part : *whole, format);
 
   PrintOptions options{flags.report.rows(), !flags.report.no_demangle,
@@ -309,9 +322,12 @@ Result<void> run(const Flags &flags) {
       given(flags.format).value_or(wants_profile ? DumpFormat::Text : DumpFormat::Report);
   if (flags.report.json)
     format = DumpFormat::Json;
-  if (reports && (format == DumpFormat::Text || format == DumpFormat::Folded))
-    return usage_error("the text and folded formats hold only records; other views are in "
+  if (reports && holds_only_records(format))
+    return usage_error("the text, folded and pprof formats hold only records; other views are in "
                        "--format report and json");
+  if (format == DumpFormat::Pprof && is_standard_output(flags.output.getValue()) &&
+      isatty(STDOUT_FILENO) != 0)
+    return usage_error("pprof's format is not for a terminal: give -o FILE");
   std::vector<std::string> inputs(flags.names_from.begin(), flags.names_from.end());
   inputs.insert(inputs.end(), {flags.profile, flags.functions_from});
   SPROF_CHECK(check_paths(inputs, flags.output));

@@ -1,0 +1,2 @@
+target_sources(pprof-test PRIVATE toolbox/tools.cpp)
+add_dependencies(pprof-test sprof-dump)
