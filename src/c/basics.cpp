@@ -1,6 +1,7 @@
-// The C API: errors, names and the version.
+// The C API: errors, names, bytes and the version.
 #include "c/handles.h"
 
+#include <algorithm>
 #include <new>
 
 struct sprof_error { // NOLINT(readability-identifier-naming)
@@ -39,13 +40,28 @@ sprof_error *current_error() noexcept {
   }
 }
 
+Result<void> require_present(std::string_view names, std::initializer_list<bool> is_present) {
+  constexpr std::string_view kSeparator = ", ";
+  for (bool present : is_present) {
+    std::string_view name = names.substr(0, names.find(kSeparator));
+    if (!present)
+      return invalid_argument(std::string(name) + " is NULL");
+    names.remove_prefix(std::min(names.size(), name.size() + kSeparator.size()));
+  }
+  return {};
+}
+
 } // namespace sprof::c
 
 const char *sprof_version() { return SPROF_VERSION; }
 
-sprof_error_kind sprof_error_code(const sprof_error *error) { return error->kind; }
+sprof_error_kind sprof_error_code(const sprof_error *error) {
+  return error != nullptr ? error->kind : SPROF_ERROR_INVALID_ARGUMENT;
+}
 
-const char *sprof_error_message(const sprof_error *error) { return error->message; }
+const char *sprof_error_message(const sprof_error *error) {
+  return error != nullptr ? error->message : "no error";
+}
 
 void sprof_error_free(sprof_error *error) {
   if (error != nullptr && error->owned != nullptr) {
@@ -54,8 +70,20 @@ void sprof_error_free(sprof_error *error) {
   }
 }
 
-sprof_name sprof_name_of(const char *text) { return sprof::c::to_c(text); }
+sprof_name sprof_name_of(const char *text) {
+  return text != nullptr ? sprof::c::to_c(text) : sprof::c::kNullName;
+}
 
 uint64_t sprof_guid_of(sprof_name name) {
   return static_cast<uint64_t>(sprof::c::from_c(name).guid());
 }
+
+const void *sprof_bytes_data(const sprof_bytes *bytes) {
+  return bytes != nullptr ? bytes->bytes.data() : nullptr;
+}
+
+size_t sprof_bytes_size(const sprof_bytes *bytes) {
+  return bytes != nullptr ? bytes->bytes.size() : 0;
+}
+
+void sprof_bytes_free(sprof_bytes *bytes) { delete bytes; }

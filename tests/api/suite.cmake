@@ -17,3 +17,13 @@ add_dependencies(api-test sprof_shared example-c_api example-first_program examp
 target_compile_definitions(api-test PRIVATE SPROF_INSTRUMENTED=${sprof_instrumented}
   SPROF_HAS_MATCH_TOOL=$<TARGET_EXISTS:sprof-match> SPROF_VERSION="${PROJECT_VERSION}"
   SPROF_CXX="${CMAKE_CXX_COMPILER}")
+
+# The C API as a C compiler sees it.
+add_executable(c-arguments api/programs/c_arguments.c)
+sprof_configure_target(c-arguments)
+target_link_libraries(c-arguments PRIVATE sprof_shared)
+add_dependencies(api-test c-arguments)
+target_sources(api-test PRIVATE api/compiler_in_c.c)
+set_target_properties(api-test c-arguments PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+# For a look inside a handle.
+target_include_directories(api-test PRIVATE ${PROJECT_SOURCE_DIR}/src)
