@@ -131,7 +131,8 @@ TEST_CASE("C: a slice has the bytes of the one that C++ makes") {
   CHECK(summary_in(sliced) == summary_in(file));
   bool has_old_name =
       require_ok(require_ok(Reader::borrow(bytes_of(sliced))).find("brew")).has_value();
-  CHECK(has_old_name == (candidates && !repair));
+  // LLVM looks for no renames among MD5 names.
+  CHECK(has_old_name == (candidates && !repair && !md5));
 }
 
 TEST_CASE("C: matching a whole profile stores the description that C++ stores") {

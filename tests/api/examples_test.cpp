@@ -82,6 +82,30 @@ TEST_CASE("the first program lists hot functions, and prints an error") {
   CHECK(contains(run({program, dir / "missing.prof"}).err, "missing.prof"));
 }
 
+TEST_CASE("the programs of api.md build, merge, repair and slice") {
+  TempDir dir;
+  auto example = [](const std::string &name) { return build_path("bin/example-" + name); };
+  auto text_in = [](const std::string &path) { return to_text(require_ok(Reader::open(path))); };
+  run_ok({example("build_profile"), dir / "built"});
+  CHECK(read_file(dir / "built") == "serve:500:10\n 1: 500 brew:500\n");
+
+  std::string more = dir.write("more", "serve:100:1\n 1: 100\nrare:1:1\n 1: 1\n");
+  run_ok({example("merge_and_trim"), dir / "built", more, dir / "merged"});
+  CHECK(text_in(dir / "merged") == "serve:350:6\n 1: 350 brew:250\n");
+
+  auto with_callee = [&](const std::string &brew) {
+    return dir.write(brew, "serve:900:1\n 1: 900 " + brew + ":900\n" + brew +
+                               ":900:900\n 1: 900 pour:900\npour:900:900\n 1: 900\n");
+  };
+  CHECK(run_ok({example("repair_profile"), with_callee("brew"), with_callee("brew_tea"),
+                dir / "repaired"}) == "brew is now brew_tea\n");
+  CHECK(text_in(dir / "repaired") == text_in(dir / "brew_tea"));
+
+  Run sliced = run({example("c_slice"), dir / "brew"});
+  CHECK(sliced.err == "line +3: 900\n");
+  CHECK(contains(text_in(dir.write("slice", sliced.out)), "brew_tea:900:900\n 3: 900 pour:900\n"));
+}
+
 TEST_CASE("print_function finds a static function in a probe profile") {
   TempDir dir;
   std::string program = build_path("bin/example-print_function");

@@ -12,8 +12,9 @@ if(SPROF_OTHER_LLVM)
   add_dependencies(api-test beside-llvm)
 endif()
 
-add_dependencies(api-test sprof_shared example-c_api example-first_program example-match_rename
-  example-print_function)
+add_dependencies(api-test sprof_shared example-build_profile example-c_api example-c_slice
+  example-first_program example-match_rename example-merge_and_trim example-print_function
+  example-repair_profile)
 target_compile_definitions(api-test PRIVATE SPROF_INSTRUMENTED=${sprof_instrumented}
   SPROF_HAS_MATCH_TOOL=$<TARGET_EXISTS:sprof-match> SPROF_VERSION="${PROJECT_VERSION}"
   SPROF_CXX="${CMAKE_CXX_COMPILER}")
