@@ -3,7 +3,9 @@
 #include "binary/sample.h"
 #include "sprof/machine_code.h"
 
+#include <map>
 #include <regex>
+#include <sstream>
 
 namespace sprof::test {
 namespace {
@@ -33,6 +35,35 @@ int main() {
 }
 )";
 
+constexpr const char *kRustSource = R"(static mut SINK: u32 = 0;
+struct Mixer(u32);
+impl Mixer {
+    fn add(&mut self, n: u32) -> u32 {
+        self.0 = self.0.wrapping_mul(31).wrapping_add(n);
+        self.0
+    }
+}
+#[inline(never)]
+fn note(n: u32) { unsafe { std::ptr::addr_of_mut!(SINK).write_volatile(n) } }
+#[inline(never)]
+fn warn(n: u32) { unsafe { std::ptr::addr_of_mut!(SINK).write_volatile(!n) } }
+#[inline(never)]
+fn price(n: u32) -> u32 {
+    let mut mixer = Mixer(n);/*new lines*/
+    for i in 0..n % 7 + 3 {
+        if mixer.add(i) % 5 == 0 {
+            warn(i); }
+        note(mixer.0);
+    }
+    mixer.0
+}
+fn main() {
+    for i in 0..4000000 {
+        note(price(i));
+    }
+}
+)";
+
 struct Toolchain {
   std::string compiler;
   Words flags;
@@ -48,6 +79,21 @@ std::vector<Toolchain> toolchains() {
   for (int release = 12; release <= 16; release++)
     all.push_back({"gcc-" + std::to_string(release), {"-g1"}});
   return all;
+}
+
+/// How often `quote` is entered, according to this IR.
+uint64_t entry_count_of_quote(const std::string &ir) {
+  std::smatch found;
+  if (!std::regex_search(ir, found, std::regex(R"(\ndefine [^\n]*quote[^\n]*!prof (!\d+))")))
+    return 0;
+  std::regex entry("\n" + found[1].str() + R"( = !\{!"function_entry_count", i64 (\d+))");
+  return std::regex_search(ir, found, entry) ? std::stoull(found[1]) : 0;
+}
+
+/// Renames `price` to `quote`, and moves most of its lines down by three.
+std::string edit(const std::string &source) {
+  return std::regex_replace(std::regex_replace(source, std::regex("price"), "quote"),
+                            std::regex(R"(/\*new lines\*/)"), "\n\n\n");
 }
 
 /// kSource with its build, in a folder of its own.
@@ -72,22 +118,18 @@ public:
 
   /// The highest count that the compiler gives to a block of `quote`, or to its entry.
   uint64_t count_of_quote(const std::string &profile) const {
+    if (!is_gcc_)
+      return entry_count_of_quote(
+          compile({"-S", "-emit-llvm", "-o", "-", "-fprofile-sample-use=" + profile}));
     std::string code =
-        is_gcc_ ? compile({"-S", "-fauto-profile=" + profile, "-fdump-tree-optimized=/dev/stdout"})
-                : compile({"-S", "-emit-llvm", "-o", "-", "-fprofile-sample-use=" + profile});
-    std::smatch found;
-    if (is_gcc_) {
-      code = code.substr(code.find(";; Function quote"));
-      code = code.substr(0, code.find("\n}"));
-      uint64_t highest = 0;
-      const std::regex count(R"(\[count: (\d+))");
-      for (std::sregex_iterator each(code.begin(), code.end(), count), end; each != end; ++each)
-        highest = std::max<uint64_t>(highest, std::stoull((*each)[1]));
-      return highest;
-    }
-    REQUIRE(std::regex_search(code, found, std::regex(R"(define [^\n]*quote[^\n]*!prof (!\d+))")));
-    std::regex entry("\n" + found[1].str() + R"( = !\{!"function_entry_count", i64 (\d+))");
-    return std::regex_search(code, found, entry) ? std::stoull(found[1]) : 0;
+        compile({"-S", "-fauto-profile=" + profile, "-fdump-tree-optimized=/dev/stdout"});
+    code = code.substr(code.find(";; Function quote"));
+    code = code.substr(0, code.find("\n}"));
+    uint64_t highest = 0;
+    const std::regex count(R"(\[count: (\d+))");
+    for (std::sregex_iterator each(code.begin(), code.end(), count), end; each != end; ++each)
+      highest = std::max<uint64_t>(highest, std::stoull((*each)[1]));
+    return highest;
   }
 
   TempDir dir;
@@ -99,6 +141,51 @@ private:
 
   bool is_gcc_;
   Words command_;
+};
+
+/// A rustc of each release that is on the PATH, by what it prints as its version.
+std::map<std::string, std::string> rust_compilers() {
+  std::map<std::string, std::string> compilers;
+  std::istringstream paths(run({"bash", "-c", "type -ap rustc"}).out);
+  for (std::string path; std::getline(paths, path);)
+    if (Run version = run({path, "--version"}); version.status == 0)
+      compilers.emplace(version.out, path);
+  return compilers;
+}
+
+/// A Rust program, built with the flags that the guide gives for its compiler.
+class Crate {
+public:
+  /// Cargo derives `metadata`, and rustc the hash in each symbol, from the package's version.
+  Crate(const std::string &rustc, const std::string &source, const std::string &metadata) {
+    auto takes = [&](const char *group, const char *flag) {
+      return contains(run_ok({"env", "RUSTC_BOOTSTRAP=1", rustc, group, "help"}), flag);
+    };
+    command_ = {"env",
+                "RUSTC_BOOTSTRAP=1",
+                rustc,
+                dir.write("app.rs", source),
+                "-Copt-level=3",
+                "-Cdebuginfo=1",
+                "-Cmetadata=" + metadata,
+                takes("-Z", "debuginfo-for-profiling") ? "-Zdebuginfo-for-profiling"
+                                                       : "-Zdebug-info-for-profiling"};
+    use_ = takes("-C", "profile-sample-use") ? "-Cprofile-sample-use=" : "-Zprofile-sample-use=";
+    run_ok(command_ + Words{"-o", program()});
+  }
+
+  std::string program() const { return dir / "app"; }
+
+  uint64_t count_of_quote(const std::string &profile) const {
+    run_ok(command_ + Words{use_ + profile, "--emit=llvm-ir", "-o", dir / "app.ll"});
+    return entry_count_of_quote(read_file(dir / "app.ll"));
+  }
+
+  TempDir dir;
+
+private:
+  Words command_;
+  std::string use_;
 };
 
 std::string text_of(const std::string &profile) {
@@ -126,9 +213,7 @@ TEST_CASE("each compiler's recording stays as it is, and follows an edit", "[com
     return;
   run_ok({"sprof-gen", "--binary", old.program(), recording, "-o", profile});
 
-  Project edited(toolchain,
-                 std::regex_replace(std::regex_replace(kSource, std::regex("price"), "quote"),
-                                    std::regex(R"(/\*new lines\*/)"), "\n\n\n"));
+  Project edited(toolchain, edit(kSource));
   // With probes, clang looks for renames itself.
   uint64_t unrepaired = toolchain.has_probes() ? 0 : edited.count_of_quote(profile);
   std::string repaired = old.dir / "new.prof";
@@ -146,6 +231,33 @@ TEST_CASE("each compiler's recording stays as it is, and follows an edit", "[com
     if (!toolchain.has_probes())
       CHECK(std::regex_search(record_in(text_of(repaired), "quote"),
                               std::regex(R"(\n 8(\.\d+)?: \d+ _Z4notej:)")));
+  }
+}
+
+TEST_CASE("each rustc's recording stays as it is, and follows an edit", "[compilers]") {
+  std::map<std::string, std::string> compilers = rust_compilers();
+  if (compilers.size() < 2)
+    report_skip("fewer than two releases of rustc are on the PATH");
+  for (const auto &[version, rustc] : compilers) {
+    INFO(version);
+    Crate old(rustc, kRustSource, "first");
+    std::string recording = old.dir / "perf.txt";
+    std::string profile = old.dir / "old.prof";
+    std::string repaired = old.dir / "new.prof";
+    if (!record_branches({old.program()}, recording))
+      return;
+    run_ok({"sprof-gen", "--binary", old.program(), recording, "-o", profile});
+    CHECK(contains(run_ok({"sprof-match", profile, old.program(), "-o", repaired}), " 0.0% of "));
+    CHECK(text_of(repaired) == text_of(profile));
+
+    Crate edited(rustc, edit(kRustSource), "second");
+    Run repair = run({"sprof-match", profile, edited.program(), "-o", repaired});
+    CHECK((repair.status == 0 && repair.err.empty()));
+    CHECK_FALSE(contains(text_of(repaired), "price"));
+    CHECK(edited.count_of_quote(profile) == 0);
+    CHECK(edited.count_of_quote(repaired) > 10);
+    CHECK(std::regex_search(record_in(text_of(repaired), "quote"),
+                            std::regex(R"(\n 8(\.\d+)?: \d+ \S*4note\S*:)")));
   }
 }
 
