@@ -2,6 +2,7 @@
 // library sprof::ir, which needs the LLVM release that it was built with.
 #pragma once
 
+#include "sprof/files.h"
 #include "sprof/program.h"
 #include "sprof/result.h"
 #include "sprof/source.h"
@@ -52,6 +53,8 @@ struct Inputs {
   std::string configuration = {};
   /// A folder in which to remember what each command of a build gave, if it is not empty.
   std::filesystem::path cache = {};
+  /// How `paths` are read. Mapping them saves memory, most of all for a large linked program.
+  FileOptions file = {.copy = true};
 };
 
 struct ReadProgram {

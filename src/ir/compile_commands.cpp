@@ -36,6 +36,7 @@ constexpr std::array kDroppedWithValue = {"-o",
                                           "-MT",
                                           "-MQ",
                                           "-MJ",
+                                          "-mllvm",
                                           "-dependency-file",
                                           "--serialize-diagnostics",
                                           "-serialize-diagnostics",
@@ -112,9 +113,26 @@ bool is_dropped(StringRef flag) {
          llvm::any_of(kDroppedPrefixes, [&](StringRef prefix) { return flag.starts_with(prefix); });
 }
 
-/// `-Wp,` passes on a list, in which `-MD,FILE` would write a file.
-std::string without_dependency_file(StringRef flag) {
-  return flag.starts_with("-Wp,") ? flag.split(",-M").first.str() : flag.str();
+/// A word of a command, or one that `-Xclang` passes on.
+struct Flag {
+  StringRef text;
+  bool is_for_front_end = false;
+};
+
+Flag take_flag(Arguments &words) {
+  bool is_for_front_end = words.size() > 1 && words[0] == "-Xclang";
+  if (is_for_front_end)
+    words = words.drop_front();
+  return {words.consume_front(), is_for_front_end};
+}
+
+void keep_flag(Flag flag, std::vector<std::string> &arguments) {
+  // `-Wp,` passes on a list, in which `-MD,FILE` would write a file.
+  StringRef kept = flag.text.starts_with("-Wp,") ? flag.text.split(",-M").first : flag.text;
+  if (flag.is_for_front_end)
+    arguments.emplace_back("-Xclang");
+  if (kept != "-Wp")
+    arguments.push_back(kept.str());
 }
 
 /// Takes the words that start the compiler, such as `env -u X cc` or `zig cc`, from the front of
@@ -139,10 +157,7 @@ std::vector<std::string> take_compiler(Arguments &words, const DatabaseCommand &
     words = words.drop_front();
 
   auto is_compilers_input = [&](const std::string &word) {
-    std::error_code ignored;
-    bool is_msvc_flag = word.starts_with('/') && !fs::is_regular_file(word, ignored);
-    return word.starts_with('-') || word.starts_with('@') || is_msvc_flag ||
-           fs::path(word).extension() == fs::path(command.source).extension();
+    return is_flag(word) || fs::path(word).extension() == fs::path(command.source).extension();
   };
   for (bool is_first = true; !words.empty() && (is_first || !is_compilers_input(words[0]));
        is_first = false)
@@ -183,8 +198,8 @@ std::vector<std::string> added_flags(Family family, CompilerOutput output, bool 
 
 class CommandChanger {
 public:
-  CommandChanger(const CompileDatabase &database, bool probes)
-      : database_(database), probes_(probes) {}
+  CommandChanger(const CompileDatabase &database, bool probes, const CacheFolder &cache)
+      : database_(database), probes_(probes), cache_(cache) {}
 
   Result<CompileCommand> change(const DatabaseCommand &original) {
     Arguments words = original.arguments;
@@ -211,15 +226,16 @@ private:
     auto is_relative_path = [](const std::string &word) {
       return word.find('/') != std::string::npos && !word.starts_with('/');
     };
-    std::pair key(command.arguments, llvm::any_of(command.arguments, is_relative_path)
-                                         ? command.directory
-                                         : fs::path());
+    // No compiler can be started in a folder that is missing.
+    std::error_code ignored;
+    bool folder_matters = llvm::any_of(command.arguments, is_relative_path) ||
+                          !fs::is_directory(command.directory, ignored);
+    std::pair key(command.arguments, folder_matters ? command.directory : fs::path());
     if (auto known = compilers_.find(key); known != compilers_.end())
       return known->second;
-    SPROF_TRY(CompilerIdentity compiler, identify_compiler(command.arguments, command.directory));
-    // A failure may be that of this command's folder.
-    if (!compiler.failure)
-      compilers_.emplace(std::move(key), compiler);
+    SPROF_TRY(CompilerIdentity compiler,
+              identify_compiler(command.arguments, command.directory, cache_));
+    compilers_.emplace(std::move(key), compiler);
     return compiler;
   }
 
@@ -254,36 +270,32 @@ private:
 
   void copy_flags(Arguments all, CompileCommand &command) const {
     for (Arguments rest = all; !rest.empty();) {
-      // `-Xclang FLAG -Xclang VALUE` is treated as `FLAG VALUE` is.
-      size_t step = rest[0] == "-Xclang" && rest.size() > 1 ? 2 : 1;
-      StringRef flag = rest[step - 1];
-      bool has_value = rest.size() >= 2 * step;
+      Flag flag = take_flag(rest);
+      if (flag.text.ends_with("pseudo-probe-for-profiling"))
+        command.build_has_probes = !flag.text.contains("-fno-");
+      if (command.has_msvc_flags && is_dropped_msvc_flag(flag.text) && flag.text != command.source)
+        continue;
+
       // In clang-cl, -MD and -MT choose the run-time library.
-      bool is_msvc_flag =
-          command.has_msvc_flags && step == 1 && (flag.starts_with("/") || flag.starts_with("-M"));
-      if (command.has_msvc_flags && is_dropped_msvc_flag(flag) && flag != command.source) {
-        // It is left out.
-      } else if (has_value && flag == "-include-pch") {
-        include_source_of(rest[2 * step - 1], all, command);
-        step *= 2;
-      } else if (has_value && step == 1 && flag == "-include") {
-        include(rest[step++], command);
-      } else if (has_value && !is_msvc_flag &&
-                 (flag == "-mllvm" || llvm::is_contained(kDroppedWithValue, flag))) {
-        step *= 2;
-      } else if (is_msvc_flag || !is_dropped(flag)) {
-        llvm::append_range(command.arguments, rest.take_front(step - 1));
-        if (std::string kept = without_dependency_file(flag); kept != "-Wp")
-          command.arguments.push_back(std::move(kept));
-      }
-      if (flag.ends_with("pseudo-probe-for-profiling"))
-        command.build_has_probes = !flag.contains("-fno-");
-      rest = rest.drop_front(step);
+      bool is_msvc_flag = command.has_msvc_flags && !flag.is_for_front_end &&
+                          (flag.text.starts_with("/") || flag.text.starts_with("-M"));
+      bool has_value = !rest.empty();
+      if (is_msvc_flag)
+        command.arguments.push_back(flag.text.str());
+      else if (has_value && flag.text == "-include-pch")
+        include_source_of(take_flag(rest).text.str(), all, command);
+      else if (has_value && flag.text == "-include" && !flag.is_for_front_end)
+        include(rest.consume_front(), command);
+      else if (has_value && llvm::is_contained(kDroppedWithValue, flag.text))
+        take_flag(rest);
+      else if (!is_dropped(flag.text))
+        keep_flag(flag, command.arguments);
     }
   }
 
   const CompileDatabase &database_;
   bool probes_;
+  const CacheFolder &cache_;
   /// By the start of the command, and by its folder if that matters.
   std::map<std::pair<std::vector<std::string>, fs::path>, CompilerIdentity> compilers_;
 };
@@ -304,10 +316,10 @@ std::vector<std::string> CompileCommand::writing_to(const fs::path &code,
 
 Result<std::vector<CompileCommand>> read_compile_commands(const fs::path &database,
                                                           const std::string &configuration,
-                                                          bool probes,
+                                                          bool probes, const CacheFolder &cache,
                                                           std::vector<std::string> &warnings) {
   SPROF_TRY(CompileDatabase read, read_compile_database(database, configuration, warnings));
-  CommandChanger changer(read, probes);
+  CommandChanger changer(read, probes, cache);
   std::vector<CompileCommand> commands;
   for (const DatabaseCommand &original : read.commands) {
     SPROF_TRY(CompileCommand command, changer.change(original));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/cache_folder.h"
 #include "sprof/result.h"
 
 #include <filesystem>
@@ -44,7 +45,7 @@ struct CompileCommand {
 /// The commands of read_compile_database(), sorted and without repeats.
 Result<std::vector<CompileCommand>> read_compile_commands(const std::filesystem::path &database,
                                                           const std::string &configuration,
-                                                          bool probes,
+                                                          bool probes, const CacheFolder &cache,
                                                           std::vector<std::string> &warnings);
 
 } // namespace sprof::ir

@@ -37,6 +37,13 @@ bool fromJSON(const llvm::json::Value &value, DatabaseEntry &entry, llvm::json::
 
 constexpr std::array kSources = {".c",    ".C",   ".cc", ".cp", ".cpp", ".CPP", ".cxx", ".c++",
                                  ".cppm", ".ixx", ".m",  ".mm", ".cu",  ".hip", ".i",   ".ii"};
+/// What else a command may assemble or link.
+constexpr std::array kOtherInputs = {".s", ".S", ".o", ".obj", ".a", ".lib", ".so"};
+/// The word after one of these is no input, though it may be named like one.
+constexpr std::array kFlagsBeforeFileNames = {
+    "-o", "--output", "-MF",      "-MT",     "-MQ",       "-D",
+    "-I", "-include", "-imacros", "-Xclang", "-Xlinker",  "-Xpreprocessor",
+    "/D", "/FI",      "-FI",      "-mllvm",  "-dumpbase", "-dumpbase-ext"};
 constexpr std::array kHeaders = {".h", ".hh", ".hpp", ".hxx"};
 /// CMake's configurations, those that a profile is most likely for first.
 constexpr std::array kOptimisedConfigurations = {"Release", "RelWithDebInfo", "MinSizeRel"};
@@ -77,8 +84,7 @@ std::string escape_quoted_backslashes(StringRef command) {
   return escaped;
 }
 
-Result<std::vector<std::string>> arguments_of(const DatabaseEntry &entry,
-                                              const fs::path &directory) {
+Result<DatabaseCommand> command_of(const DatabaseEntry &entry, const fs::path &database_folder) {
   llvm::BumpPtrAllocator allocator;
   llvm::StringSaver saver(allocator);
   llvm::SmallVector<const char *> words;
@@ -87,6 +93,12 @@ Result<std::vector<std::string>> arguments_of(const DatabaseEntry &entry,
   if (words.empty())
     llvm::cl::TokenizeGNUCommandLine(escape_quoted_backslashes(entry.command), saver, words);
 
+  fs::path directory = database_folder / entry.directory;
+  while (words.size() > 2 && StringRef(words[0]) == "cd" && StringRef(words[2]) == "&&") {
+    directory /= words[1];
+    words.erase(words.begin(), llvm::find(words, StringRef("&&")) + 1);
+  }
+
   // A response file that the build has yet to write stays as it is, and the compiler reports it.
   llvm::cl::ExpansionContext expansion(allocator, llvm::cl::TokenizeGNUCommandLine);
   if (llvm::Error error = expansion.setCurrentDir(directory.native()).expandResponseFiles(words))
@@ -94,7 +106,7 @@ Result<std::vector<std::string>> arguments_of(const DatabaseEntry &entry,
   // Except for CMake's list of C++ modules, which most sources do not need.
   llvm::erase_if(words,
                  [](StringRef word) { return word.starts_with("@") && word.ends_with(".modmap"); });
-  return std::vector<std::string>(words.begin(), words.end());
+  return DatabaseCommand{entry.file, directory, {words.begin(), words.end()}};
 }
 
 bool builds_header(StringRef word) {
@@ -114,6 +126,41 @@ bool compiles_source(const DatabaseCommand &command) {
   return llvm::any_of(words, asks_for_code) &&
          (names_language || llvm::is_contained(kSources, fs::path(command.source).extension())) &&
          !llvm::is_contained(words, "-cc1") && llvm::none_of(words, builds_header);
+}
+
+/// Whether the word at this position names an input with one of these extensions.
+bool is_input(const DatabaseCommand &command, size_t at, llvm::ArrayRef<const char *> extensions) {
+  const std::string &word = command.arguments[at];
+  return at != 0 && llvm::is_contained(extensions, fs::path(word).extension()) &&
+         !llvm::is_contained(kFlagsBeforeFileNames, command.arguments[at - 1]) &&
+         (word == command.source || !is_flag(word));
+}
+
+/// A compiler gives one output only for one input, so `cc a.c b.c c.o -o app` becomes a command for
+/// `a.c` and one for `b.c`.
+std::vector<DatabaseCommand> one_for_each_source(const DatabaseCommand &command) {
+  std::vector<DatabaseCommand> commands;
+  std::vector<std::string> others;
+  std::vector<size_t> positions;
+  for (size_t at = 0; at < command.arguments.size(); at++) {
+    if (is_input(command, at, kSources)) {
+      commands.push_back({command.arguments[at], command.directory, {}});
+      positions.push_back(others.size());
+    } else if (!is_input(command, at, kOtherInputs)) {
+      others.push_back(command.arguments[at]);
+    }
+  }
+  if (commands.empty())
+    return {command};
+  for (auto [single, position] : llvm::zip(commands, positions)) {
+    single.arguments = others;
+    single.arguments.insert(single.arguments.begin() + static_cast<ptrdiff_t>(position),
+                            single.source);
+  }
+  // Messages name a source as the database does, if it can mean only that one.
+  if (commands.size() == 1)
+    commands[0].source = command.source;
+  return commands;
 }
 
 /// Empty unless CMake generated several configurations.
@@ -155,6 +202,12 @@ Result<void> keep_one_configuration(std::vector<DatabaseCommand> &commands, std:
 
 } // namespace
 
+bool is_flag(const std::string &word) {
+  std::error_code ignored;
+  bool is_msvc_flag = word.starts_with('/') && !fs::is_regular_file(word, ignored);
+  return word.starts_with('-') || word.starts_with('@') || is_msvc_flag;
+}
+
 Result<CompileDatabase> read_compile_database(const fs::path &database,
                                               const std::string &configuration,
                                               std::vector<std::string> &warnings) {
@@ -165,10 +218,9 @@ Result<CompileDatabase> read_compile_database(const fs::path &database,
   SPROF_TRY(std::vector<DatabaseEntry> entries, read_entries(file));
   CompileDatabase read;
   for (const DatabaseEntry &entry : entries) {
-    DatabaseCommand command{entry.file, file.parent_path() / entry.directory, {}};
-    SPROF_TRY(command.arguments, arguments_of(entry, command.directory));
+    SPROF_TRY(DatabaseCommand command, command_of(entry, file.parent_path()));
     if (compiles_source(command))
-      read.commands.push_back(std::move(command));
+      llvm::append_range(read.commands, one_for_each_source(command));
     else if (llvm::is_contained(kHeaders, fs::path(entry.file).extension()))
       read.precompiled_headers.emplace_back(entry.file);
   }

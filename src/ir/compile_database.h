@@ -17,11 +17,14 @@ struct DatabaseCommand {
 };
 
 struct CompileDatabase {
-  /// Those that compile a C-family source.
+  /// Each compiles one C-family source.
   std::vector<DatabaseCommand> commands;
   /// The headers that other commands precompile, as those spell them.
   std::vector<std::filesystem::path> precompiled_headers;
 };
+
+/// Whether a word of a command is an option of any kind of compiler, and not a file.
+bool is_flag(const std::string &word);
 
 /// `database` is the file or its folder. If it has several configurations, only `configuration` is
 /// read. If that is empty an optimised one is chosen, and named in `warnings`.

@@ -2,6 +2,7 @@
 // clang, and `c++` or `aarch64-linux-android21-clang++` may be anything.
 #pragma once
 
+#include "ir/cache_folder.h"
 #include "sprof/result.h"
 
 #include <filesystem>
@@ -23,11 +24,9 @@ struct CompilerIdentity {
   std::optional<Error> failure = {};
 };
 
-/// The size and time of a file, or nothing.
-std::string stamp_of(const std::filesystem::path &file);
-
 /// `compiler` is the start of a command. An error is one of the system, as for run_command().
 Result<CompilerIdentity> identify_compiler(const std::vector<std::string> &compiler,
-                                           const std::filesystem::path &directory);
+                                           const std::filesystem::path &directory,
+                                           const CacheFolder &cache);
 
 } // namespace sprof::ir

@@ -47,16 +47,8 @@ Result<Program> InputDescriber::describe_machine_code(llvm::MemoryBufferRef file
     return Error{ErrorCode::Unsupported,
                  "this holds no IR, and machine code takes sprof::gen; give -flto objects", name};
   SPROF_TRY(Program program, machine_code_(file.getBuffer(), name));
-  if (program.probe_based && !profile_.probe_based)
-    return Error{ErrorCode::Incompatible,
-                 "the code has probes but the profile is line-based; compile it with "
-                 "-fdebug-info-for-profiling in place of -fpseudo-probe-for-profiling",
-                 name};
-  if (profile_.probe_based && !program.probe_based)
-    return Error{ErrorCode::Incompatible,
-                 "the profile is probe-based but the code has no probes; compile it with "
-                 "-fpseudo-probe-for-profiling",
-                 name};
+  if (program.probe_based != profile_.probe_based)
+    return mode_error(profile_, name);
   return program;
 }
 
@@ -94,10 +86,14 @@ Result<DescribedInput> InputDescriber::contents(llvm::MemoryBufferRef file,
   return input;
 }
 
-Result<DescribedInput> InputDescriber::file(const fs::path &path) const {
-  SPROF_TRY(InputFile file, InputFile::open(path, {.copy = true}));
+Result<DescribedInput> InputDescriber::file(const fs::path &path,
+                                            const FileOptions &options) const {
+  SPROF_TRY(InputFile file, InputFile::open(path, options));
   SPROF_CHECK(require_plain(file.bytes(), file.name()));
-  return contents({file.bytes(), file.name()});
+  Result<DescribedInput> input = contents({file.bytes(), file.name()});
+  // A mapped file that changes looks damaged, or worse, does not.
+  SPROF_CHECK(file.check_unchanged());
+  return input;
 }
 
 Result<DescribedInput> InputDescriber::command(const CompileCommand &command) const {
@@ -122,10 +118,10 @@ Result<DescribedInput> InputDescriber::command(const CompileCommand &command) co
     return failed(command, {ErrorCode::Malformed, "the command wrote no output"});
   SPROF_TRY(DescribedInput input, contents({code->bytes(), command.source},
                                            command.output == CompilerOutput::FrontEndIr));
-  // A source with only data has no line tables either.
-  if (input.undescribed && !input.native_functions.empty())
-    return failed(command, *input.undescribed);
-  cache_.add(command, dependencies, input);
+  // Code that cannot be described, such as a kernel's 16-bit start-up code, only shows that its
+  // functions exist, as it does in an object. The cache has no place for those, or for the reason.
+  if (input.native_functions.empty())
+    cache_.add(command, dependencies, input);
   return input;
 }
 

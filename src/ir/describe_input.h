@@ -16,7 +16,7 @@ public:
       : profile_(profile), machine_code_(machine_code), cache_(cache) {}
 
   Result<DescribedInput> contents(llvm::MemoryBufferRef file, bool from_front_end = false) const;
-  Result<DescribedInput> file(const std::filesystem::path &path) const;
+  Result<DescribedInput> file(const std::filesystem::path &path, const FileOptions &options) const;
   /// A source that does not compile is no error: the rest of the build is still worth describing.
   Result<DescribedInput> command(const CompileCommand &command) const;
 

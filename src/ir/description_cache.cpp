@@ -1,17 +1,12 @@
-// An entry is: u64 hash of the rest, count x { path, u64 hash }, the input.
+// An entry is: count x { path, u64 hash }, the input.
 #include "ir/description_cache.h"
 
-#include "ir/compiler_identity.h"
 #include "ir/input_bytes.h"
-#include "sprof/files.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Allocator.h>
-#include <llvm/Support/CachePruning.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Process.h>
 #include <llvm/Support/StringSaver.h>
 #include <llvm/Support/xxhash.h>
 
@@ -25,16 +20,9 @@ namespace {
 namespace fs = std::filesystem;
 using llvm::StringRef;
 
-constexpr std::array kCompilerVariables = {
-    "CPATH",   "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",   "OBJC_INCLUDE_PATH",
-    "INCLUDE", "SDKROOT",        "CCC_OVERRIDE_OPTIONS", "CL",
-    "_CL_"};
 constexpr std::array kHeaderFolderFlags = {"-I", "/I", "-iquote", "-isystem", "-idirafter"};
 /// What a build adds to its folders, and no source includes.
 constexpr std::array kProducts = {".o", ".obj", ".d", ".a", ".so", ".prof", ".afdo"};
-/// llvm::pruneCache() removes only files that start so.
-constexpr const char *kEntryPrefix = "llvmcache-";
-constexpr const char *kExpected = "an entry of the cache";
 
 uint64_t hash_now(const fs::path &path) {
   std::error_code unknown;
@@ -98,23 +86,12 @@ std::set<fs::path> searched_folders(const std::vector<fs::path> &header_folders,
 
 } // namespace
 
-DescriptionCache::DescriptionCache(fs::path folder, const Traits &profile)
-    : folder_(std::move(folder)), surroundings_(stamp_of("/proc/self/exe")) {
-  surroundings_ += {profile.probe_based ? 'p' : 'l', profile.unique_suffixes ? 'u' : 's'};
-  for (const char *variable : kCompilerVariables)
-    surroundings_ += llvm::sys::Process::GetEnv(variable).value_or("") + '\0';
-  if (std::error_code ignored; !folder_.empty()) {
-    fs::create_directories(folder_, ignored);
-    llvm::pruneCache(folder_.native(), {});
-  }
-}
-
-fs::path DescriptionCache::entry_of(const CompileCommand &command) const {
-  std::string key = surroundings_ + command.compiler_stamp + command.directory.native();
+std::string DescriptionCache::key_of(const CompileCommand &command) const {
+  std::string key = {profile_.probe_based ? 'p' : 'l', profile_.unique_suffixes ? 'u' : 's'};
+  key += command.compiler_stamp + command.directory.native();
   for (const std::string &word : command.arguments)
     key += '\0' + word;
-  llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(key));
-  return folder_ / (kEntryPrefix + llvm::utohexstr(hash.high64) + llvm::utohexstr(hash.low64));
+  return key;
 }
 
 uint64_t DescriptionCache::hash_of(const std::string &path) {
@@ -128,18 +105,13 @@ uint64_t DescriptionCache::hash_of(const std::string &path) {
 }
 
 std::optional<DescribedInput> DescriptionCache::find(const CompileCommand &command) {
-  if (folder_.empty())
-    return std::nullopt;
-  auto entry = llvm::MemoryBuffer::getFileAsStream(entry_of(command).native());
+  std::optional<std::string> entry = folder_.read(key_of(command));
   if (!entry)
     return std::nullopt;
   Fault fault;
-  Cursor in((*entry)->getBuffer(), fault);
-  if (uint64_t hash = in.u64(kExpected);
-      hash != llvm::xxh3_64bits(StringRef(in.position(), in.remaining())))
-    return std::nullopt;
-  for (uint32_t count = in.count(sizeof(uint64_t), kExpected); count != 0; count--)
-    if (std::string path(read_text(in)); in.u64(kExpected) != hash_of(path))
+  Cursor in(*entry, fault);
+  for (uint32_t count = in.count(sizeof(uint64_t), kCacheEntry); count != 0; count--)
+    if (std::string path(read_text(in)); in.u64(kCacheEntry) != hash_of(path))
       return std::nullopt;
   DescribedInput input = read_input(in);
   return fault ? std::nullopt : std::optional(std::move(input));
@@ -147,7 +119,7 @@ std::optional<DescribedInput> DescriptionCache::find(const CompileCommand &comma
 
 void DescriptionCache::add(const CompileCommand &command, const fs::path &dependencies,
                            const DescribedInput &input) {
-  if (folder_.empty())
+  if (!folder_.keeps_entries())
     return;
   std::set<fs::path> files = files_read(dependencies, command.directory);
   std::set<fs::path> paths = searched_folders(header_folders(command), files);
@@ -166,10 +138,7 @@ void DescriptionCache::add(const CompileCommand &command, const fs::path &depend
   if (files.empty() || llvm::any_of(files, is_in_doubt))
     return;
   put_input(body, input);
-  Bytes entry;
-  entry.put_u64(llvm::xxh3_64bits(StringRef(body.view())));
-  entry.put(body.view());
-  (void)write_file(entry_of(command), entry.view());
+  folder_.write(key_of(command), body.view());
 }
 
 } // namespace sprof::ir

@@ -5,9 +5,6 @@
 namespace sprof::ir {
 namespace {
 
-// No message shows it, because a damaged entry is just made again.
-constexpr const char *kExpected = "an entry of the cache";
-
 void put_ids(Bytes &out, std::span<const NameId> ids) {
   out.put_uleb(ids.size());
   for (NameId id : ids)
@@ -36,19 +33,19 @@ void put_module(Bytes &out, const Program &module) {
 
 Program read_module(Cursor &in) {
   Program module;
-  auto read_count = [&] { return in.count(/*item_bytes=*/1, kExpected); };
-  auto read_id = [&] { return NameId{in.index(module.names.size(), kExpected)}; };
+  auto read_count = [&] { return in.count(/*item_bytes=*/1, kCacheEntry); };
+  auto read_id = [&] { return NameId{in.index(module.names.size(), kCacheEntry)}; };
   for (uint32_t count = read_count(); count != 0; count--)
     module.names.intern(read_text(in));
   for (uint32_t count = read_count(); count != 0; count--) {
     std::optional<ProgramFunction> function = decode_function(read_text(in));
     if (!function) {
-      in.fail(in.position(), kExpected);
+      in.fail(in.position(), kCacheEntry);
       break;
     }
     function->name = read_id();
     for (Call &call : function->calls)
-      if (uint32_t number = in.index(module.names.size() + 1, kExpected); number != 0)
+      if (uint32_t number = in.index(module.names.size() + 1, kCacheEntry); number != 0)
         call.callee = NameId{number - 1};
     module.functions.push_back(*std::move(function));
   }
@@ -69,7 +66,7 @@ void put_text(Bytes &out, std::string_view text) {
   out.put(text);
 }
 
-std::string_view read_text(Cursor &in) { return in.take(in.uleb(kExpected), kExpected); }
+std::string_view read_text(Cursor &in) { return in.take(in.uleb(kCacheEntry), kCacheEntry); }
 
 void put_input(Bytes &out, const DescribedInput &input) {
   out.put_uleb(input.defines_main ? 1 : 0);
@@ -81,9 +78,9 @@ void put_input(Bytes &out, const DescribedInput &input) {
 
 DescribedInput read_input(Cursor &in) {
   DescribedInput input;
-  input.defines_main = in.uleb(kExpected) != 0;
-  input.lacks_discriminators = in.uleb(kExpected) != 0;
-  for (uint32_t count = in.count(/*item_bytes=*/1, kExpected); count != 0; count--)
+  input.defines_main = in.uleb(kCacheEntry) != 0;
+  input.lacks_discriminators = in.uleb(kCacheEntry) != 0;
+  for (uint32_t count = in.count(/*item_bytes=*/1, kCacheEntry); count != 0; count--)
     input.modules.push_back(read_module(in));
   return input;
 }

@@ -66,12 +66,9 @@ Result<void> check_mode(const llvm::Module &module, const Traits &profile,
   };
   if (!module.getNamedMetadata("llvm.dbg.cu"))
     return refuse("the IR has no line tables; compile it with -gline-tables-only or -g");
-  if (state.has_probes && !profile.probe_based)
-    return refuse("the IR has probes but the profile is line-based; compile it with "
-                  "-fdebug-info-for-profiling in place of -fpseudo-probe-for-profiling");
-  if (profile.probe_based && !state.has_probes && !can_take_probes(module, profile, state))
-    return refuse("the profile is probe-based but the IR was not compiled for probes; compile it "
-                  "with -fpseudo-probe-for-profiling");
+  if (state.has_probes ? !profile.probe_based
+                       : profile.probe_based && !can_take_probes(module, profile, state))
+    return mode_error(profile, module.getModuleIdentifier());
   if (profile.probe_based && !state.has_probes && is_from_other_clang(module))
     return refuse("the IR has no probes yet, and only the release of clang that made it can number "
                   "them; give its -flto objects, the linked program, or -p BUILD_DIR");
@@ -108,6 +105,16 @@ void run_early_passes(llvm::Module &module, bool probes) {
 }
 
 } // namespace
+
+Error mode_error(const Traits &profile, const std::string &file) {
+  return {ErrorCode::Incompatible,
+          profile.probe_based
+              ? "the profile is probe-based but the code was not compiled for probes; compile it "
+                "with -fpseudo-probe-for-profiling"
+              : "the code has probes but the profile is line-based; compile it with "
+                "-fdebug-info-for-profiling in place of -fpseudo-probe-for-profiling",
+          file};
+}
 
 Result<ModuleState> prepare(llvm::Module &module, const Traits &profile, ModuleState state) {
   if (llvm::none_of(module, has_body))

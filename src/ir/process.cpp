@@ -102,11 +102,12 @@ Result<CommandResult> run_command(std::vector<std::string> arguments,
     if (errno != EINTR)
       return process_error("wait for " + arguments[0], errno);
 
-  SPROF_TRY(auto printed, contents_of(status == 0 ? out : err));
-  if (status == 0)
-    return CommandResult{.output = std::move(printed)};
-  return CommandResult{.failure =
-                           Error{ErrorCode::Malformed, first_error(printed->getBuffer(), status)}};
+  SPROF_TRY(auto messages, contents_of(err));
+  if (status != 0)
+    return CommandResult{
+        .failure = Error{ErrorCode::Malformed, first_error(messages->getBuffer(), status)}};
+  SPROF_TRY(auto output, contents_of(out));
+  return CommandResult{.output = std::move(output), .messages = messages->getBuffer().str()};
 }
 
 } // namespace sprof::ir

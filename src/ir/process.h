@@ -12,9 +12,11 @@
 
 namespace sprof::ir {
 
-/// Has one of the two.
+/// Has either an output or a failure.
 struct CommandResult {
   std::unique_ptr<llvm::MemoryBuffer> output = {};
+  /// What a program that succeeded wrote to standard error.
+  std::string messages = {};
   /// Why the program could not be run, or the first error that it printed.
   std::optional<Error> failure = {};
 };

@@ -18,10 +18,11 @@ namespace fs = std::filesystem;
 using ReadTask = std::function<Result<DescribedInput>()>;
 
 Result<std::vector<CompileCommand>> commands_of(const fs::path &build, const Inputs &inputs,
-                                                const Traits &profile,
+                                                const Traits &profile, const CacheFolder &cache,
                                                 std::vector<std::string> &warnings) {
-  SPROF_TRY(std::vector<CompileCommand> commands,
-            read_compile_commands(build, inputs.configuration, profile.probe_based, warnings));
+  SPROF_TRY(
+      std::vector<CompileCommand> commands,
+      read_compile_commands(build, inputs.configuration, profile.probe_based, cache, warnings));
   bool build_has_probes = std::ranges::any_of(commands, &CompileCommand::build_has_probes);
   if (build_has_probes && !profile.probe_based)
     return Error{ErrorCode::Incompatible,
@@ -35,18 +36,19 @@ Result<std::vector<CompileCommand>> commands_of(const fs::path &build, const Inp
 }
 
 Result<std::vector<ReadTask>> list_tasks(const Inputs &inputs, const Traits &profile,
-                                         const InputDescriber &describe,
+                                         const InputDescriber &describe, const CacheFolder &cache,
                                          std::vector<std::string> &warnings) {
   std::vector<ReadTask> tasks;
   for (const fs::path &path : inputs.paths) {
     SPROF_TRY(std::vector<fs::path> files, files_named_by(path));
     for (const fs::path &file : files)
-      tasks.emplace_back([&describe, file] { return describe.file(file); });
+      tasks.emplace_back([&, file] { return describe.file(file, inputs.file); });
   }
   for (const FileContents &file : inputs.contents)
     tasks.emplace_back([&] { return describe.contents({file.bytes, file.name}); });
   for (const fs::path &build : inputs.builds) {
-    SPROF_TRY(std::vector<CompileCommand> commands, commands_of(build, inputs, profile, warnings));
+    SPROF_TRY(std::vector<CompileCommand> commands,
+              commands_of(build, inputs, profile, cache, warnings));
     for (CompileCommand &command : commands)
       tasks.emplace_back(
           [&describe, command = std::move(command)] { return describe.command(command); });
@@ -99,9 +101,11 @@ Result<void> link_in_order(const std::vector<ReadTask> &tasks, unsigned threads,
 Result<ReadProgram> read_program(const Inputs &inputs, const Traits &profile, unsigned threads) {
   ReadProgram result;
   result.program.probe_based = profile.probe_based;
-  DescriptionCache cache(inputs.builds.empty() ? fs::path() : inputs.cache, profile);
-  InputDescriber describer(profile, inputs.describe_machine_code, cache);
-  SPROF_TRY(std::vector<ReadTask> tasks, list_tasks(inputs, profile, describer, result.warnings));
+  CacheFolder cache(inputs.builds.empty() ? fs::path() : inputs.cache);
+  DescriptionCache descriptions(cache, profile);
+  InputDescriber describer(profile, inputs.describe_machine_code, descriptions);
+  SPROF_TRY(std::vector<ReadTask> tasks,
+            list_tasks(inputs, profile, describer, cache, result.warnings));
   ProgramLinker linker(result);
   SPROF_CHECK(link_in_order(tasks, threads, linker, inputs.on_progress));
   linker.finish();

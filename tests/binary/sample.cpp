@@ -173,11 +173,6 @@ private:
 
 } // namespace
 
-Words operator+(Words a, const Words &b) {
-  a.insert(a.end(), b.begin(), b.end());
-  return a;
-}
-
 Words clang_with_lines() {
   return {llvm_tool("clang"), "-O2", "-gline-tables-only", "-fdebug-info-for-profiling"};
 }

@@ -4,15 +4,12 @@
 #include "binary/binary.h"
 #include "sprof/generate.h"
 #include "support/testing.h"
+#include "support/words.h"
 
 #include <string>
 #include <vector>
 
 namespace sprof::test {
-
-using Words = std::vector<std::string>;
-
-Words operator+(Words a, const Words &b);
 
 /// Commands that compile and link.
 Words clang_with_lines();

@@ -89,4 +89,32 @@ TEST_CASE("a second run compiles only what has changed", "[build]") {
   CHECK(build.compiled() == "a.c\nb.c\n");
 }
 
+TEST_CASE("a wrapper is asked again which compiler it starts", "[build]") {
+  CachedBuild build("$(cat .compiler)");
+  for (const std::string &compiler : {llvm_tool("clang"), std::string("gcc")}) {
+    build.dir.write(".compiler", compiler);
+    CHECK(build.compiled() == "a.c\nb.c\n");
+  }
+}
+
+TEST_CASE("an unchanged build starts no clang", "[build]") {
+  if (!is_installed("strace"))
+    return;
+  TempDir dir;
+  TempDir notes;
+  dir.write("a.c", "int main(void) {\n  return 0;\n}\n");
+  dir.write("compile_commands.json", R"([{"directory": ".", "file": "a.c", "command": ")" +
+                                         llvm_tool("clang") + " -c a.c\"}]");
+  std::string profile = notes.write("old.prof", "main:90:90\n 1: 90\n");
+  auto starts_clang = [&] {
+    // The leak checker of a sanitizer build cannot run under strace.
+    run_ok({"strace", "-f", "-e", "trace=execve", "-E", "ASAN_OPTIONS=detect_leaks=0", "-o",
+            notes / "trace", build_path("bin/sprof-match"), profile, "-p", dir.path(), "--cache",
+            notes / "cache"});
+    return contains(read_file(notes / "trace"), "[\"" + llvm_tool("clang"));
+  };
+  CHECK(starts_clang());
+  CHECK_FALSE(starts_clang());
+}
+
 } // namespace sprof::test

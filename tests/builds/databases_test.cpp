@@ -68,6 +68,75 @@ TEST_CASE_METHOD(Build, "a command is run by its own compiler, whatever it has a
   check_repairs();
 }
 
+TEST_CASE_METHOD(Build, "a command may change its folder first", "[build]") {
+  fs::create_directories(dir / "out/a b");
+  dir.write("out/a b/flags", "-DTEXT=0");
+  add("cd out && cd 'a b' && " + GENERATE(from_range(compilers())) + " -O2 @flags -c ../../app.c");
+  check_repairs();
+}
+
+TEST_CASE_METHOD(Build, "a command with several sources is run once for each", "[build]") {
+  std::string compiler = GENERATE(from_range(compilers()));
+  std::string rest = GENERATE("-c app.c step.c", "step.c unbuilt.o app.c start.S -o app -lm");
+  CAPTURE(compiler, rest);
+  dir.write("step.c", "void step(const char *text) { asm(\"\"); }\n");
+  dir.write("text.c", "#define TEXT 0\n");
+  std::string command = compiler + " -O2 -include text.c -D MAIN=app.c " + rest;
+  // Bear gives each source an entry.
+  for (const char *source : {"step.c", "app.c"}) {
+    add(command, source);
+    check_repairs();
+    CHECK(contains(match().err, "against 2 modules:"));
+  }
+}
+
+TEST_CASE_METHOD(Build, "the kernel's commands are run, those for data and 16-bit code too",
+                 "[build]") {
+  auto [compiler, own_flags] = GENERATE(table<std::string, std::string>({
+      {"gcc", " -fconserve-stack -mpreferred-stack-boundary=4 -mrecord-mcount"},
+      {llvm_tool("clang"), " --target=x86_64-linux-gnu -fintegrated-as -Qunused-arguments"},
+  }));
+  if (!run_ok({compiler, "-dumpmachine"}).starts_with("x86_64"))
+    return report_skip("needs a compiler for x86-64");
+  dir.write("empty.c", "");
+  dir.write("image.c", "const char image[] = {1, 2};\n");
+  dir.write("video.c", "int set_mode(int mode) { return mode + 1; }\n");
+  auto add_object = [&](const std::string &name, const std::string &flags) {
+    add(compiler + " -Wp,-MMD,." + name + ".o.d -nostdinc -I ./. -include ./first.h -Os -fno-PIE " +
+            R"(-Werror=date-time -DKBUILD_MODNAME='\")" + name + R"(\"' )" + flags + " -c -o " +
+            name + ".o " + dir / (name + ".c"),
+        dir / (name + ".c"));
+  };
+  for (const char *name : {"app", "empty", "image"})
+    add_object(name, "-m64 -mcmodel=kernel -mno-red-zone -mno-sse -pg -mfentry" + own_flags);
+  add_object("video", "-m16 -march=i386 -mregparm=3");
+  check_repairs();
+  CHECK_FALSE(contains(match().err, "part of a program"));
+}
+
+TEST_CASE_METHOD(Build, "a compiler that fails is asked what it is only once", "[build]") {
+  TempDir notes;
+  fs::permissions(dir.write("cc", "#!/bin/sh\necho asked >> " + notes / "log" + "\nexit 1\n"),
+                  fs::perms::owner_all);
+  auto questions = [&] {
+    notes.write("log", "");
+    CHECK(contains(match().err, "the compiler exited with 1"));
+    return read_file(notes / "log");
+  };
+  add(dir / "cc" + " -c app.c");
+  std::string for_one_command = questions();
+  add(dir / "cc" + " -c other.c", "other.c");
+  CHECK(questions() == for_one_command);
+}
+
+TEST_CASE_METHOD(Build, "a missing folder fails only its own command", "[build]") {
+  add("cd gone && gcc -c other.c", "other.c");
+  add("gcc -O2 -DTEXT=0 -c app.c");
+  Run result = match();
+  CHECK(contains(result.err, "other.c did not compile"));
+  CHECK(contains(result.out, "\n 5: 90 step:90\n"));
+}
+
 TEST_CASE_METHOD(Build, "a compiler's file name does not say what it is", "[build]") {
   auto [name, compiler, own_flag] = GENERATE(table<std::string, std::string, std::string>({
       {"aarch64-linux-android21-clang++", "gcc", "-fipa-pta"},

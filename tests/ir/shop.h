@@ -3,19 +3,13 @@
 
 #include "sprof/ir.h"
 #include "support/testing.h"
+#include "support/words.h"
 
 #include <map>
 #include <regex>
 #include <set>
 
 namespace sprof::test {
-
-using Words = std::vector<std::string>;
-
-inline Words operator+(Words words, const Words &more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
 
 /// Whether rustc takes the flags for profiles, and writes bitcode that our LLVM reads.
 inline bool has_fitting_rustc() {

@@ -2,18 +2,12 @@
 #pragma once
 
 #include "support/testing.h"
+#include "support/words.h"
 
 #include <string>
 #include <vector>
 
 namespace sprof::test {
-
-using Words = std::vector<std::string>;
-
-inline Words operator+(Words a, const Words &b) {
-  a.insert(a.end(), b.begin(), b.end());
-  return a;
-}
 
 /// A file below tests/data.
 inline std::string data(const std::string &relative) {

@@ -84,7 +84,8 @@ Result<Program> read_new_program(const std::vector<std::string> &paths,
   ir::Inputs inputs{.builds = {builds.begin(), builds.end()},
                     .describe_machine_code = describe_machine_code,
                     .configuration = flags.configuration,
-                    .cache = cache_folder(flags)};
+                    .cache = cache_folder(flags),
+                    .file = read_options().file};
   std::vector<ir::FileContents> profiles;
   std::deque<InputFile> kept;
   // A file is read here to see whether it is a profile. The bytes of a pipe are kept, as they
