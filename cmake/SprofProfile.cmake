@@ -15,6 +15,9 @@
 # The package sets SPROF_MERGE, SPROF_DUMP, SPROF_MATCH, SPROF_PLUGIN and SPROF_PLUGIN_LLVM_MAJOR,
 # and SPROF_PLUGIN_<N> for each other LLVM release N that has a plugin.
 
+# The functions keep these policies, whatever the project's own are.
+cmake_policy(VERSION 3.19...3.25)
+
 # Sets `language` to that of the project's compiler, and `clang` to whether it is clang.
 macro(_sprof_find_compiler)
   set(language C)
@@ -26,6 +29,21 @@ macro(_sprof_find_compiler)
     message(FATAL_ERROR "sprof: sample profiles need clang or GCC, not ${CMAKE_${language}_COMPILER_ID}")
   endif()
 endmacro()
+
+# Sets `format_option` to the option with which the tools write the compiler's format.
+function(_sprof_choose_format)
+  _sprof_find_compiler()
+  # Each GCC reads one version. sprof-gen chooses the same one for a binary that it built.
+  if(clang)
+    set(format_option --format=extbinary PARENT_SCOPE)
+  elseif(CMAKE_${language}_COMPILER_VERSION VERSION_LESS 12)
+    set(format_option --gcov-version=1 PARENT_SCOPE)
+  elseif(CMAKE_${language}_COMPILER_VERSION VERSION_LESS 16)
+    set(format_option --gcov-version=2 PARENT_SCOPE)
+  else()
+    set(format_option --gcov-version=3 PARENT_SCOPE)
+  endif()
+endfunction()
 
 function(_sprof_compile_options target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${ARGN}>")
@@ -124,6 +142,106 @@ function(sprof_record_profile name)
   endforeach()
 endfunction()
 
+# Sets `direct` to the targets that `target` links or is told to depend on.
+function(_sprof_direct_dependencies target)
+  set(direct "")
+  foreach(property ALIASED_TARGET LINK_LIBRARIES INTERFACE_LINK_LIBRARIES MANUALLY_ADDED_DEPENDENCIES)
+    get_property(items TARGET ${target} PROPERTY ${property})
+    list(TRANSFORM items REPLACE "^(\\$<(LINK_ONLY|BUILD_INTERFACE):)+([^>]*)>+$" "\\3")
+    foreach(item IN LISTS items)
+      if(TARGET "${item}")
+        list(APPEND direct ${item})
+      endif()
+    endforeach()
+  endforeach()
+  set(direct "${direct}" PARENT_SCOPE)
+endfunction()
+
+# Sets `prerequisites` to the targets that the given ones depend on, at any depth, and that can be
+# built before any repair.
+function(_sprof_find_prerequisites)
+  set(reached "")
+  set(blocked "")
+  set(pending ${ARGN})
+  while(NOT "${pending}" STREQUAL "")
+    list(POP_BACK pending target)
+    if(NOT target IN_LIST reached)
+      list(APPEND reached ${target})
+      _sprof_direct_dependencies(${target})
+      list(APPEND pending ${direct})
+      foreach(dependency IN LISTS direct)
+        list(APPEND users_of_${dependency} ${target})
+      endforeach()
+      get_property(is_repair TARGET ${target} PROPERTY SPROF_REPAIRS SET)
+      if(is_repair)
+        list(APPEND blocked ${target})
+      endif()
+    endif()
+  endwhile()
+  while(NOT "${blocked}" STREQUAL "")
+    list(POP_BACK blocked target)
+    if(target IN_LIST reached)
+      list(REMOVE_ITEM reached ${target})
+      list(APPEND blocked ${users_of_${target}})
+    endif()
+  endwhile()
+  set(prerequisites "${reached}" PARENT_SCOPE)
+endfunction()
+
+# Sets `generated` to the files that custom commands of this directory make for the given targets.
+# CMake lets no other directory ask for such a file.
+function(_sprof_find_generated_files)
+  set(generated "")
+  foreach(target IN LISTS ARGN)
+    get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
+    if(NOT directory STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+      continue()
+    endif()
+    get_property(sources TARGET ${target} PROPERTY SOURCES)
+    string(GENEX_STRIP "${sources}" sources)
+    foreach(source IN LISTS sources)
+      get_property(is_generated SOURCE "${source}" PROPERTY GENERATED)
+      if(is_generated)
+        list(APPEND generated "${source}")
+      endif()
+      get_property(headers SOURCE "${source}" PROPERTY OBJECT_DEPENDS)
+      list(APPEND generated ${headers})
+    endforeach()
+  endforeach()
+  set(generated "${generated}" PARENT_SCOPE)
+endfunction()
+
+# This runs last, since until then a call may give any target a repair to wait for.
+function(_sprof_order_repair repair_target)
+  get_property(targets TARGET ${repair_target} PROPERTY SPROF_REPAIRS)
+  get_property(generating TARGET ${repair_target} PROPERTY SPROF_GENERATING)
+  _sprof_find_prerequisites(${targets})
+  # They take turns, because two of them may run the same command.
+  foreach(step IN LISTS generating repair_target)
+    if(NOT prerequisites STREQUAL "")
+      add_dependencies(${step} ${prerequisites})
+    endif()
+    set(prerequisites ${step})
+  endforeach()
+endfunction()
+
+# The repair compiles the sources of the given targets, so it must wait for what they wait for.
+function(_sprof_wait_for_sources repair_target)
+  get_property(is_ordered TARGET ${repair_target} PROPERTY SPROF_REPAIRS SET)
+  if(NOT is_ordered)
+    # A deferred call's arguments are evaluated only when it runs.
+    cmake_language(EVAL CODE
+      "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL _sprof_order_repair ${repair_target})")
+  endif()
+  set_property(TARGET ${repair_target} APPEND PROPERTY SPROF_REPAIRS ${ARGN})
+  _sprof_find_generated_files(${ARGN})
+  if(generated)
+    set(generating ${repair_target}-sources-of-${ARGV1})
+    add_custom_target(${generating} DEPENDS ${generated})
+    set_property(TARGET ${repair_target} APPEND PROPERTY SPROF_GENERATING ${generating})
+  endif()
+endfunction()
+
 # Sets `repaired` to a file that holds the sum of the inputs, repaired for the project's current code,
 # and `repair_target` to the target that makes it. That runs in every build, because any header may
 # have changed, but leaves an equal file alone, so that nothing else is rebuilt.
@@ -139,9 +257,11 @@ function(_sprof_repair)
   if(multi_config)
     set(config_option --config $<CONFIG>)
   endif()
+  _sprof_choose_format()
   if(NOT TARGET sprof-repair-${key})
     add_custom_target(sprof-repair-${key} DEPENDS ${ARGN} BYPRODUCTS "${repaired}" VERBATIM
-      COMMAND "${SPROF_MATCH}" ${ARGN} -p "${CMAKE_BINARY_DIR}" ${config_option} -o "${repaired}.new"
+      COMMAND "${SPROF_MATCH}" ${ARGN} -p "${CMAKE_BINARY_DIR}" ${config_option} ${format_option}
+        -o "${repaired}.new"
       COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${repaired}.new" "${repaired}"
       COMMENT "Repairing the sample profile")
   endif()
@@ -152,7 +272,8 @@ endfunction()
 # Sets `profile` to a file in the build tree that holds the sum of the inputs, indexed and in the
 # compiler's format. Targets with the same inputs share it. An empty header beside it changes with it.
 # If the caller has set `repair_target`, that runs first.
-function(_sprof_merge target format_option)
+function(_sprof_merge target)
+  _sprof_choose_format()
   string(MD5 key "${format_option};${ARGN}")
   string(SUBSTRING ${key} 0 12 key)
   set(profile "${CMAKE_BINARY_DIR}/sprof-${key}.prof")
@@ -262,22 +383,13 @@ endfunction()
 # Has the compiler load the sum of the inputs.
 function(_sprof_load_profile target)
   _sprof_find_compiler()
+  _sprof_merge(${target} ${ARGN})
   # Neither compiler lists a profile among an object's dependencies, and OBJECT_DEPENDS would tie
   # every target with the same source to it, the one that is to record it too.
   if(clang)
-    _sprof_merge(${target} --format=extbinary ${ARGN})
     _sprof_compile_options(${target} "SHELL:-Xclang \"-fdepfile-entry=${profile}\"")
     set(use "-fprofile-sample-use=${profile}")
   else()
-    # Each GCC reads one version.
-    if(CMAKE_${language}_COMPILER_VERSION VERSION_LESS 12)
-      set(gcov_version 1)
-    elseif(CMAKE_${language}_COMPILER_VERSION VERSION_LESS 16)
-      set(gcov_version 2)
-    else()
-      set(gcov_version 3)
-    endif()
-    _sprof_merge(${target} --gcov-version=${gcov_version} ${ARGN})
     # A precompiled header must be included first. GCC puts this form after every plain -include.
     _sprof_compile_options(${target} "SHELL:-Xpreprocessor \"-include${profile}.h\"")
     set(use "-fauto-profile=${profile}")
@@ -328,6 +440,7 @@ function(sprof_use_profile name)
   if(arg_MATCH AND NOT plugin_repairs)
     set_property(TARGET ${targets} PROPERTY EXPORT_COMPILE_COMMANDS ON)
     _sprof_repair(${inputs})
+    _sprof_wait_for_sources(${repair_target} ${targets})
     set(inputs "${repaired}")
   endif()
 

@@ -1,8 +1,10 @@
 // From a real recording to the counts that arrive after an edit, with each compiler that is
 // installed. docs/builds.md has the table.
 #include "binary/sample.h"
+#include "sprof/ir.h"
 #include "sprof/machine_code.h"
 
+#include <fstream>
 #include <map>
 #include <regex>
 #include <sstream>
@@ -324,6 +326,18 @@ TEST_CASE("a damaged object is described or refused, and one without lines is pa
   Run match =
       run({"sprof-match", bare.dir.write("old.prof", "main:1:1\n 1: 1\n"), bare.dir / "app.o"});
   CHECK(contains(match.err, "app.o: it has no line tables"));
+}
+
+TEST_CASE("a mapped program that changes while it is described is an error", "[compilers]") {
+  Project project({"gcc", {"-g1"}}, kSource);
+  ir::Inputs inputs{
+      .paths = {project.program()}, .describe_machine_code = describe_machine_code, .file = {}};
+  CHECK(require_ok(ir::read_program(inputs, {})).modules == 1);
+  inputs.file.on_map = [](const std::string &name, int) {
+    std::ofstream(name, std::ios::app) << "more";
+    return nullptr;
+  };
+  CHECK(contains(require_error(ir::read_program(inputs, {})).what, "changed"));
 }
 
 TEST_CASE("probes are never added to the IR of another clang", "[compilers]") {

@@ -12,7 +12,9 @@ if(TARGET sprof-gen AND SPROF_BUILD_IR)
   set(helper_test ${CMAKE_CURRENT_LIST_DIR}/helper_test.sh $<TARGET_FILE_DIR:sprof-gen>)
   add_test(NAME cmake-helper-gcc COMMAND ${helper_test} gcc Ninja)
   add_test(NAME cmake-helper-old-clang COMMAND ${helper_test} clang-16 "Unix Makefiles")
-  foreach(section Make Meson)
+  add_test(NAME cmake-helper-cross COMMAND ${CMAKE_CURRENT_LIST_DIR}/cross_test.sh
+    $<TARGET_FILE_DIR:sprof-gen> clang-${SPROF_LLVM_VERSION})
+  foreach(section CMake Make Meson)
     add_test(NAME guide-${section} COMMAND ${CMAKE_CURRENT_LIST_DIR}/recipe_test.sh
       $<TARGET_FILE_DIR:sprof-gen> clang-${SPROF_LLVM_VERSION} ${section})
   endforeach()

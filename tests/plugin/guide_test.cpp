@@ -73,7 +73,7 @@ fn main() {
     let mut sum = 0;
     for _ in 0..100 {
         for n in 1..5000 {
-            sum += count_steps(std::hint::black_box(n));
+            sum += count_steps(unsafe { std::ptr::read_volatile(&n) });
         }
     }
     println!("{sum}");
@@ -143,8 +143,8 @@ TEST_CASE("the guide's commands for GCC work", "[guide]") {
 }
 
 TEST_CASE("the guide's commands for Cargo bring recorded counts to the next release", "[guide]") {
-  if (!has_fitting_rustc() || run({"env", "cargo", "--version"}).status != 0)
-    return report_skip("needs cargo, and a rustc on LLVM 17 to " + llvm_version());
+  if (run({"env", "cargo", "--version"}).status != 0)
+    return report_skip("needs cargo");
   if (!can_record())
     return;
   TempDir dir;
