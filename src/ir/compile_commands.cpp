@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 namespace sprof::ir {
 namespace {
@@ -113,6 +114,10 @@ bool is_dropped(StringRef flag) {
          llvm::any_of(kDroppedPrefixes, [&](StringRef prefix) { return flag.starts_with(prefix); });
 }
 
+const std::string &take_word(Arguments &words) {
+  return std::exchange(words, words.drop_front()).front();
+}
+
 /// A word of a command, or one that `-Xclang` passes on.
 struct Flag {
   StringRef text;
@@ -123,7 +128,7 @@ Flag take_flag(Arguments &words) {
   bool is_for_front_end = words.size() > 1 && words[0] == "-Xclang";
   if (is_for_front_end)
     words = words.drop_front();
-  return {words.consume_front(), is_for_front_end};
+  return {take_word(words), is_for_front_end};
 }
 
 void keep_flag(Flag flag, std::vector<std::string> &arguments) {
@@ -142,10 +147,7 @@ std::vector<std::string> take_compiler(Arguments &words, const DatabaseCommand &
     return word.contains('=') && !word.split('=').first.contains('/');
   };
   std::vector<std::string> compiler;
-  auto take = [&] {
-    compiler.push_back(words.front());
-    words = words.drop_front();
-  };
+  auto take = [&] { compiler.push_back(take_word(words)); };
   if (llvm::sys::path::filename(words[0]) == "env")
     take();
   else if (sets_variable(words[0]))
@@ -285,7 +287,7 @@ private:
       else if (has_value && flag.text == "-include-pch")
         include_source_of(take_flag(rest).text.str(), all, command);
       else if (has_value && flag.text == "-include" && !flag.is_for_front_end)
-        include(rest.consume_front(), command);
+        include(take_word(rest), command);
       else if (has_value && llvm::is_contained(kDroppedWithValue, flag.text))
         take_flag(rest);
       else if (!is_dropped(flag.text))

@@ -337,7 +337,7 @@ TEST_CASE("a mapped program that changes while it is described is an error", "[c
     std::ofstream(name, std::ios::app) << "more";
     return nullptr;
   };
-  CHECK(contains(require_error(ir::read_program(inputs, {})).what, "changed"));
+  CHECK(contains(require_error(ir::read_program(inputs, {})).what, "overwritten"));
 }
 
 TEST_CASE("probes are never added to the IR of another clang", "[compilers]") {
