@@ -9,3 +9,12 @@ s,^ *friend (class|struct) .*,,
 
 # Markdown wants four spaces before code, where the headers have two.
 s,^( *///)   ,\1     ,
+
+# In the C API, a plain comment after a blank line opens a part, and its first sentence is the title.
+/^extern "C"/,$ {
+  /^$/ {
+    n
+    s,^// ([A-Z][a-z ]+)(\. |$),/// \\part{\1} ,
+  }
+  /NOLINT/! s,^// ,/// ,
+}

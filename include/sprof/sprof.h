@@ -338,7 +338,7 @@ SPROF_EXPORT sprof_error *sprof_program_add_address_taken(sprof_program *program
 /// record of a renamed function.
 SPROF_EXPORT sprof_error *sprof_program_add_elsewhere(sprof_program *program, sprof_name name);
 
-// Reviewed renames: pairs that a match takes as settled, or never makes. See sprof/renames.h.
+// Reviewed renames. A match takes these pairs as settled, or never makes them. See sprof/renames.h.
 
 SPROF_EXPORT sprof_error *sprof_renames_new(sprof_renames **renames);
 /// Reads a renames file, as sprof-match writes it.

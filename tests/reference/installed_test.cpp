@@ -14,13 +14,13 @@ namespace {
 
 // Installs once, and moves the prefix so that no link can lean on where it was.
 const fs::path &prefix() {
-  static const TempDir kDir;
-  static const fs::path kPrefix = [] {
-    run_ok({SPROF_CMAKE, "--install", build_path(""), "--prefix", kDir / "first"});
-    fs::rename(kDir / "first", kDir / "moved");
-    return kDir / "moved";
+  static const TempDir dir;
+  static const fs::path moved = [] {
+    run_ok({SPROF_CMAKE, "--install", build_path(""), "--prefix", dir / "first"});
+    fs::rename(dir / "first", dir / "moved");
+    return dir / "moved";
   }();
-  return kPrefix;
+  return moved;
 }
 
 /// What a page links to, and the places in it that a link can name after a "#".
@@ -49,7 +49,7 @@ std::vector<std::string> between(std::string_view text, std::string_view opening
 }
 
 Page read_markdown(const fs::path &path) {
-  static const std::regex kCodeSpan("`[^`]*`");
+  static const std::regex code_span("`[^`]*`");
   Page page;
   std::istringstream text(read_file(path));
   bool in_code = false;
@@ -60,7 +60,7 @@ Page read_markdown(const fs::path &path) {
     if (line.starts_with('#'))
       page.anchors.insert(anchor_of(line));
     if (contains(line, "]("))
-      std::ranges::move(between(std::regex_replace(line, kCodeSpan, ""), "](", ')'),
+      std::ranges::move(between(std::regex_replace(line, code_span, ""), "](", ')'),
                         std::back_inserter(page.links));
   }
   return page;
@@ -104,7 +104,8 @@ TEST_CASE("no link in the installed docs is dead") {
         dead.insert(path.filename().string() + ": " + link);
     }
   }
-  CHECK(dead == std::set<std::string>{});
+  CAPTURE(dead);
+  CHECK(dead.empty());
 }
 
 TEST_CASE("every installed tool has its man page and its completion") {
@@ -128,5 +129,20 @@ TEST_CASE("the installed API reference has every public header, with its comment
     CHECK(contains(files, ">" + header.filename().string() + "</a>"));
   CHECK(contains(files, "Slices: the small ordinary profile"));
   CHECK(contains(read_file(reference / "classsprof_1_1Reader.html"), "detects its format"));
-  CHECK(contains(read_file(reference / "sprof_8h.html"), "sprof_reader_open"));
+  std::string c_api = read_file(reference / "sprof_8h.html");
+  CHECK(contains(c_api, "sprof_reader_open"));
+  CHECK(contains(c_api, "A function is a tree of nodes in preorder"));
+}
+
+TEST_CASE("a cross build without Doxygen installs the manual, and generates nothing") {
+  TempDir dir;
+  run_ok({SPROF_CMAKE, "-GNinja", "-S", source_path(""), "-B", dir.path(), "-DSPROF_BUILD_IR=OFF",
+          "-DSPROF_BUILD_GEN=OFF", "-DCMAKE_SYSTEM_NAME=Linux", "-DLLVM_DIR=" SPROF_LLVM_DIR,
+          "-DCMAKE_DISABLE_FIND_PACKAGE_Doxygen=ON"});
+  CHECK(contains(run_ok({SPROF_CMAKE, "--build", dir.path(), "--target", "sprof-reference"}),
+                 "no work to do"));
+  std::string rules = read_file(dir / "cmake_install.cmake");
+  CHECK(contains(rules, "InstallManual.cmake"));
+  CHECK(contains(rules, "bin/sprof-dump"));
+  CHECK_FALSE(contains(rules, dir / "reference"));
 }

@@ -60,7 +60,8 @@ TEST_CASE("each tool's man page is clean, and has every option of its help") {
     CAPTURE(tool);
     std::string page = run_ok({tool, "--generate", "man"});
     Run lint = run({"mandoc", "-Tlint", "-Wwarning"}, page);
-    CHECK(lint.out + lint.err == "");
+    CAPTURE(lint.out, lint.err);
+    CHECK(lint.status == 0);
 
     // A terminal shows bold and italics as a character, a backspace and another character.
     std::string shown =

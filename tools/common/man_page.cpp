@@ -118,10 +118,13 @@ std::string man_page(const Help &help, std::string_view version) {
   for (const HelpSection &section : help.sections)
     if (section.rows.empty())
       page += ".PP\n" + paragraph(section.prose);
-  page += ".SH OPTIONS\n";
+  std::string options;
   for (const HelpSection &section : help.sections)
     if (!section.rows.empty())
-      page += options_section(section);
+      options += options_section(section);
+  StringRef without_second_heading = options;
+  without_second_heading.consume_front(".SS Options\n");
+  page += ".SH OPTIONS\n" + without_second_heading.str();
   page += ".SH EXAMPLES\n";
   for (const HelpExample &example : help.examples)
     page += ".TP\n\\fB" + escaped(example.command) + "\\fR\n" + paragraph(example.comment);

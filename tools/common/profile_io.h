@@ -25,7 +25,7 @@ Output (what is not given stays as in the input):
   --split-layout[=false]    Store functions without inlinees apart
   --no-index                Leave out sprof's look-up index and other sections that LLVM skips
   --strip-description       Leave out the description of the code, which only sprof-match uses
-  --drop-profile-symbol-list
+  --drop-profile-symbol-list  Leave out the list of the program's functions
 )";
 
 /// The options of a tool that writes a profile, with llvm-profdata's spellings too.
