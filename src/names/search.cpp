@@ -129,7 +129,7 @@ TypedName split_suffix(StringRef query) {
   if (auto [stem, rest] = query.rsplit(" (."); rest.consume_back(")"))
     return {stem, "." + rest.str()};
   constexpr llvm::StringLiteral kClone = " [clone ";
-  if (auto [stem, clones] = query.split(kClone); clones.ends_with("]")) {
+  if (auto [stem, clones] = query.split(kClone); clones.consume_back("]")) {
     std::string suffix;
     for (StringRef clone : llvm::split(clones, kClone))
       suffix += clone.rtrim(']');

@@ -20,6 +20,10 @@ constexpr llvm::StringLiteral kDeepIndent = "        ";
 constexpr std::array<llvm::StringLiteral, 5> kFileWords = {"FILE", "LIST", "INPUT", "PROFILE",
                                                            "CODE"};
 
+// StringRef has these only from LLVM 16 on.
+bool starts_with(std::string_view text, std::string_view start) { return text.starts_with(start); }
+bool ends_with(std::string_view text, std::string_view end) { return text.ends_with(end); }
+
 void append_words(std::string &text, StringRef words) {
   text += (text.empty() ? "" : " ") + words.trim().str();
 }
@@ -47,10 +51,10 @@ void set_placeholder(HelpOption &option, StringRef placeholder) {
 
   if (!option.choices.empty())
     option.completion = Completion::Choices;
-  else if (placeholder.ends_with("DIR"))
+  else if (ends_with(placeholder, "DIR"))
     option.completion = Completion::Folders;
   else if (std::ranges::any_of(kFileWords,
-                               [&](StringRef word) { return placeholder.ends_with(word); }))
+                               [&](StringRef word) { return ends_with(placeholder, word); }))
     option.completion = Completion::Files;
 }
 
@@ -64,8 +68,8 @@ HelpRow parse_row(StringRef line) {
   StringRef previous;
   for (StringRef word : llvm::split(line.split(kGap).first, ' ')) {
     StringRef bare = word.rtrim(',');
-    bool follows_flag = previous.starts_with("-") && !previous.ends_with(",");
-    if (word.starts_with("-") || word.starts_with("[-"))
+    bool follows_flag = starts_with(previous, "-") && !ends_with(previous, ",");
+    if (starts_with(word, "-") || starts_with(word, "[-"))
       row.options.push_back({bare.trim("[]").split('[').first.str(), ""});
     else if (follows_flag && is_placeholder(bare))
       set_placeholder(row.options.back(), bare);
@@ -87,7 +91,7 @@ HelpRow parse_row(StringRef line) {
 }
 
 void add_example_line(std::vector<HelpExample> &examples, StringRef line) {
-  if (line.starts_with(kDeepIndent) && !examples.empty())
+  if (starts_with(line, kDeepIndent) && !examples.empty())
     return append_words(examples.back().comment, line);
   auto [command, comment] = line.trim().split(kGap);
   examples.push_back({command.str(), comment.trim().str()});
@@ -95,11 +99,11 @@ void add_example_line(std::vector<HelpExample> &examples, StringRef line) {
 
 void add_section_line(std::vector<HelpSection> &sections, StringRef line) {
   HelpSection &last = sections.back();
-  if (line.starts_with("  -"))
+  if (starts_with(line, "  -"))
     last.rows.push_back(parse_row(line.trim()));
   else if (last.rows.empty())
     append_words(last.prose, line);
-  else if (line.starts_with(kDeepIndent))
+  else if (starts_with(line, kDeepIndent))
     append_words(last.rows.back().description, line);
   else
     sections.push_back({line.trim().str(), {}});
@@ -115,7 +119,7 @@ Help parse_help(std::string_view tool, std::string_view text) {
 
   for (StringRef line : llvm::split(rest, '\n')) {
     bool is_further_usage =
-        !help.usages.empty() && line.starts_with(" ") && line.ltrim().starts_with(tool);
+        !help.usages.empty() && starts_with(line, " ") && starts_with(line.ltrim(), tool);
     if (line.empty())
       help.sections.emplace_back();
     else if (line.consume_front(kUsageLabel) || is_further_usage)

@@ -22,8 +22,8 @@ Its page on the tools is
 )";
 
 // roff would typeset these as dashes, curly quotes and accents, which a shell does not take.
-std::string escaped(StringRef text) {
-  std::string roff = text.starts_with(".") ? "\\&" : "";
+std::string escaped(std::string_view text) {
+  std::string roff = text.starts_with('.') ? "\\&" : "";
   for (char byte : text) {
     switch (byte) {
     case '\\':
