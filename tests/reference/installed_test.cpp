@@ -137,8 +137,8 @@ TEST_CASE("the installed API reference has every public header, with its comment
 TEST_CASE("a cross build without Doxygen installs the manual, and generates nothing") {
   TempDir dir;
   run_ok({SPROF_CMAKE, "-GNinja", "-S", source_path(""), "-B", dir.path(), "-DSPROF_BUILD_IR=OFF",
-          "-DSPROF_BUILD_GEN=OFF", "-DCMAKE_SYSTEM_NAME=Linux", "-DLLVM_DIR=" SPROF_LLVM_DIR,
-          "-DCMAKE_DISABLE_FIND_PACKAGE_Doxygen=ON"});
+          "-DSPROF_BUILD_GEN=OFF", "-DCMAKE_SYSTEM_NAME=Linux",
+          std::string("-DLLVM_DIR=") + SPROF_LLVM_DIR, "-DCMAKE_DISABLE_FIND_PACKAGE_Doxygen=ON"});
   CHECK(contains(run_ok({SPROF_CMAKE, "--build", dir.path(), "--target", "sprof-reference"}),
                  "no work to do"));
   std::string rules = read_file(dir / "cmake_install.cmake");
