@@ -1,6 +1,7 @@
 #include "matcher/result/follow_calls.h"
 
 #include "matcher/locations/counts.h"
+#include "matcher/result/call_counts.h"
 #include "matcher/result/new_calls.h"
 #include "matcher/weights.h"
 
@@ -8,17 +9,6 @@
 
 namespace sprof::matcher {
 namespace {
-
-/// A number of calls, and how many of them were not inlined.
-struct Calls {
-  uint64_t all = 0;
-  uint64_t outlined = 0;
-
-  void add(const OldCall &call) {
-    add_to(all, call.count);
-    add_to(outlined, call.outlined);
-  }
-};
 
 /// The entries of a new function that the profile lacks. Each term of a sum is whole, so that the
 /// order of the terms cannot matter.
@@ -117,11 +107,11 @@ private:
     if (new_graph_.address_taken[successor] || replaced > weights::kMaxReplacedShare ||
         !flow_without_loops(successor))
       return;
-    auto kept_of = [&](uint64_t Calls::*kind) {
+    auto kept_of = [&](uint64_t CallCounts::*kind) {
       auto lost = double(lost_[id].*kind);
       return lost == 0 ? 1 : 1 - (1 - replaced) * lost / double(recorded_[id].*kind);
     };
-    decisions_.coolings[id] = {kept_of(&Calls::outlined), replaced, kept_of(&Calls::all)};
+    decisions_.coolings[id] = {kept_of(&CallCounts::outlined), replaced, kept_of(&CallCounts::all)};
   }
 
   void give_entry_count(NewId id) {
@@ -142,8 +132,8 @@ private:
   Decisions &decisions_;
   const OldGraph &old_graph_;
   const NewGraph &new_graph_;
-  IdVector<OldId, Calls> recorded_;
-  IdVector<OldId, Calls> lost_;
+  IdVector<OldId, CallCounts> recorded_;
+  IdVector<OldId, CallCounts> lost_;
   IdVector<NewId, bool> has_samples_;
   IdVector<NewId, Gain> gained_;
   std::map<NewId, std::vector<UncountedCall>> calls_per_entry_;

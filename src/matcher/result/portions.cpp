@@ -1,20 +1,12 @@
 #include "matcher/result/portions.h"
 
+#include "matcher/result/call_counts.h"
+
 #include <algorithm>
 #include <map>
 
 namespace sprof::matcher {
 namespace {
-
-struct CallCounts {
-  double all = 0;
-  double outlined = 0;
-
-  void add(const OldCall &call) {
-    all += double(call.count);
-    outlined += double(call.outlined);
-  }
-};
 
 /// The calls that go to each successor but a main one.
 using RedirectedCalls = std::map<std::pair<OldId, NewId>, CallCounts>;
@@ -31,8 +23,8 @@ CallCounts calls_of(OldId callee, const OldGraph &graph) {
 /// A record holds the samples of the calls that were not inlined, so those decide if there are any.
 double share_of(const CallCounts &part, const CallCounts &whole, size_t successors) {
   if (whole.outlined > 0)
-    return part.outlined / whole.outlined;
-  return whole.all > 0 ? part.all / whole.all : 1 / double(successors);
+    return double(part.outlined) / double(whole.outlined);
+  return whole.all > 0 ? double(part.all) / double(whole.all) : 1 / double(successors);
 }
 
 /// The main successor gets what the others leave.
