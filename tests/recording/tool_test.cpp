@@ -131,6 +131,18 @@ TEST_CASE("sprof-gen tells bad usage from failure, and spares its inputs") {
   CHECK_FALSE(std::filesystem::exists(dir / "out"));
 }
 
+TEST_CASE("a recording that is given twice is refused, under any name") {
+  TempDir dir;
+  std::string app = build(dir, "-no-pie");
+  std::string timer = dir.write("timer.txt", sample_evenly(app, "often", 10));
+  std::filesystem::create_symlink(timer, dir / "link.txt");
+  std::string again = dir / GENERATE("timer.txt", "link.txt");
+  Run twice = run({"sprof-gen", "--binary", app, timer, again, "-o", dir / "out"});
+  CHECK(twice.status == 2);
+  CHECK(contains(twice.err, again + ": this recording is given twice"));
+  CHECK_FALSE(std::filesystem::exists(dir / "out"));
+}
+
 TEST_CASE("perf's own recordings give indirect targets, in every form") {
   if (!can_record())
     return;

@@ -5,8 +5,10 @@
 #include "recording/perf/read_recording.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace sprof::recording {
@@ -144,11 +146,30 @@ uint64_t total_bytes(std::span<const fs::path> recordings) {
   return total;
 }
 
+/// Two paths may lead to one file, through a link.
+Result<void> refuse_repeats(std::span<const fs::path> recordings) {
+  std::map<llvm::sys::fs::UniqueID, const fs::path *> seen;
+  for (const fs::path &path : recordings) {
+    llvm::sys::fs::UniqueID id;
+    // Opening the file says what is wrong with it.
+    if (llvm::sys::fs::getUniqueID(path == "-" ? "/dev/stdin" : path.native(), id))
+      continue;
+    if (auto [first, is_new] = seen.emplace(id, &path); !is_new) {
+      std::string earlier = *first->second == path ? "" : ", first as " + first->second->string();
+      return Error{ErrorCode::InvalidArgument,
+                   "this recording is given twice" + earlier + ", and would count twice",
+                   path.string()};
+    }
+  }
+  return {};
+}
+
 } // namespace
 
 Result<AddressCounts> count_addresses(const BinaryIdentity &binary,
                                       std::span<const fs::path> recordings,
                                       const GenerateOptions &options) {
+  SPROF_CHECK(refuse_repeats(recordings));
   AddressCounts counts;
   Error absence{ErrorCode::InvalidArgument, "no recording was given"};
   auto on_read = [&, done = uint64_t{0}, total = total_bytes(recordings)](uint64_t bytes) mutable {
