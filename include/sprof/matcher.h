@@ -259,6 +259,9 @@ struct SPROF_EXPORT Match {
   /// match() only, and only against code. Both are in the order of their names.
   std::vector<Cooling> coolings;
   std::vector<EntryCount> entry_counts;
+  /// Where the functions are now, by their names in the repaired profile. Empty unless both the
+  /// profile and the program know source files.
+  GcovSymbols gcov_symbols;
 
   /// The two names of one of `renames`, taken from the right table.
   Name old_name_of(const Rename &rename) const { return names[rename.old_name]; }

@@ -108,6 +108,9 @@ struct SPROF_EXPORT Program {
   /// Functions that a call through a pointer may reach. Only a function of a known CodeKind that is
   /// not listed counts as having no other calls than the direct ones.
   std::vector<NameId> address_taken;
+  /// The source file of each function, if the compiler looks it up by that, as GCC does from 16.
+  /// Functions of one name in several files have the suffixes that a profile gives them.
+  GcovSymbols gcov_symbols;
   Coverage coverage = Coverage::Part;
   /// Locations are probes.
   bool probe_based = false;
@@ -115,7 +118,8 @@ struct SPROF_EXPORT Program {
   /// canonical, and a call with a callee may have been indirect.
   bool sampled = false;
 
-  /// Adds the functions and names of `other`. Coverage and flags stay as they are.
+  /// Adds the functions and names of `other`. Coverage and flags stay as they are, and so do the
+  /// ids of this program, though a name gains a suffix if `other` has it in another source file.
   void append(Program other);
 };
 

@@ -33,7 +33,7 @@ struct GcovSymbol {
   /// As GCC spells it. If several files have a function of that name, the profile tells them apart
   /// by a `.__uniq.` suffix, which this lacks.
   std::string symbol;
-  /// Empty if it is not known.
+  /// Where it is defined, or empty if that is not known. GCC compares only the last part of a path.
   std::string file;
   /// When the function first ran, or 0. GCC can order functions by it.
   uint64_t timestamp = 0;
@@ -56,6 +56,9 @@ struct Traits {
   Compression compression = Compression::None;
   /// Of a profile that was read from gcov 1, 2 or 3, and otherwise 0. A merge takes the highest.
   uint32_t gcov_version = 0;
+  /// No input had totals other than the sums of its lines, and some came from gcov, which stores
+  /// none. So writing gcov loses nothing, even if rounding or a repair has made the two differ.
+  bool derived_totals = false;
   /// Null if no name has a file or a timestamp. A name that is not listed has neither.
   std::shared_ptr<const GcovSymbols> gcov_symbols = {};
 

@@ -34,6 +34,9 @@ struct Binary::Impl {
   std::unique_ptr<Disassembler> disassembler;
   /// Those without DWARF, by entry.
   std::map<uint64_t, Function> symbol_functions;
+  GcovSymbolTable gcov_symbols;
+  /// Those that were read and have a source file, by entry.
+  std::map<uint64_t, const Function *> functions_with_files;
 };
 
 Result<void> Binary::Impl::read_debug_information(const OpenOptions &options) {
@@ -134,7 +137,11 @@ std::optional<uint64_t> Binary::address_of(uint64_t file_offset) const {
 
 Result<const Function *> Binary::function_at(uint64_t address) {
   if (impl_->debug_info) {
-    auto complete = [&](Function &function) { impl_->complete_from_symbol(function); };
+    auto complete = [&](Function &function) {
+      impl_->complete_from_symbol(function);
+      if (!function.file.empty())
+        impl_->functions_with_files.emplace(function.entry(), &function);
+    };
     SPROF_TRY(const Function *function, impl_->debug_info->function_at(address, complete));
     if (function)
       return function;
@@ -187,6 +194,12 @@ std::string_view Binary::symbol_at(uint64_t address) const {
   return slot ? impl_->file->imported_function_at(*slot) : "";
 }
 
+std::string_view Binary::callee_at(uint64_t address) const {
+  auto found = impl_->functions_with_files.find(address);
+  return found == impl_->functions_with_files.end() ? symbol_at(address)
+                                                    : profile_name(*found->second);
+}
+
 std::vector<std::string_view> Binary::symbols() const {
   std::vector<std::string_view> names;
   for (const SymbolTable::Symbol &symbol : impl_->symbols.functions())
@@ -213,14 +226,19 @@ Result<LocationMap> Binary::locate(const Function &function, const Code &code) {
     return impl_->probes->locate(function, code);
   if (!function.debug_entry)
     return LocationMap();
-  return locate_lines(*impl_->debug_info, function, code, has_flow_sensitive_discriminators());
+  return locate_lines(*impl_->debug_info, function, code, has_flow_sensitive_discriminators(),
+                      impl_->gcov_symbols);
 }
 
 std::string_view Binary::profile_name(const Function &function) const {
   if (!function.debug_entry && !has_probes())
     return {};
   std::string_view probed = has_probes() ? impl_->probes->name_of(function) : "";
-  return probed.empty() ? name_in_profile(function.name, function.compiler) : probed;
+  return probed.empty()
+             ? name_in_profile(function.name, function.file, function.compiler, impl_->gcov_symbols)
+             : probed;
 }
+
+const GcovSymbolTable &Binary::gcov_symbols() const { return impl_->gcov_symbols; }
 
 } // namespace sprof::binary

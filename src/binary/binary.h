@@ -5,6 +5,7 @@
 #include "binary/code.h"
 #include "binary/function.h"
 #include "binary/location_map.h"
+#include "profile/gcov_symbols.h"
 #include "sprof/files.h"
 #include "sprof/result.h"
 
@@ -70,7 +71,7 @@ public:
   /// The function that holds `address`, or null. One function always gives the same pointer.
   Result<const Function *> function_at(uint64_t address);
   /// Those of `functions`, and every other whose name is the same, such as a static function of
-  /// another file. A profile has one record for them all.
+  /// another file. A compiler that finds no record for one of them takes another's.
   Result<std::vector<const Function *>> with_namesakes(std::span<const Function *const> functions);
   /// Every function that can have a profile, by rising entry. It reads all debug information.
   Result<std::vector<const Function *>> all_functions();
@@ -78,6 +79,8 @@ public:
   /// The name of the function or PLT entry that starts at `address`, without what optimisation
   /// passes added to it, or nothing. It reads no debug information.
   std::string_view symbol_at(uint64_t address) const;
+  /// The same, but the profile_name() of a function that has been read and has a source file.
+  std::string_view callee_at(uint64_t address) const;
 
   /// Of all functions, with or without debug information.
   std::vector<std::string_view> symbols() const;
@@ -89,6 +92,8 @@ public:
   Result<LocationMap> locate(const Function &function, const Code &code);
   /// How a profile spells `function`. Empty if it can have no profile.
   std::string_view profile_name(const Function &function) const;
+  /// That and locate() give a function with a source file its long name. These are all so far.
+  const GcovSymbolTable &gcov_symbols() const;
 
 private:
   struct Impl;

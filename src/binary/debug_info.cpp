@@ -10,6 +10,14 @@ namespace sprof::binary {
 namespace dwarf = llvm::dwarf;
 namespace fs = std::filesystem;
 
+namespace {
+
+std::string_view line_section_of(const llvm::DWARFUnit &unit) {
+  return unit.getContext().getDWARFObj().getLineSection().Data;
+}
+
+} // namespace
+
 Result<std::unique_ptr<DebugInfo>> DebugInfo::open(const ElfFile &binary, const ElfFile &file,
                                                    const OpenOptions &options) {
   std::unique_ptr<DebugInfo> info(new DebugInfo(binary, file));
@@ -112,6 +120,41 @@ Result<void> DebugInfo::scan(Unit &unit) {
   return {};
 }
 
+Result<std::string_view> DebugInfo::line_table_bytes(llvm::DWARFUnit &unit) const {
+  std::string_view section = line_section_of(unit);
+  auto offset = dwarf::toSectionOffset(unit.getUnitDIE().find(dwarf::DW_AT_stmt_list));
+  if (!offset || *offset >= section.size())
+    return damaged(".debug_info", unit.getOffset(), "the unit has no line table");
+  return section.substr(*offset);
+}
+
+Error DebugInfo::damaged_line_table(llvm::DWARFUnit &unit, const Fault &fault) const {
+  return damaged(".debug_line", fault.at - line_section_of(unit).data(),
+                 std::string("expected ") + fault.expected);
+}
+
+Result<Declaration> DebugInfo::declaration_in(const Unit &unit, llvm::DWARFDie function) {
+  Declaration declaration = declaration_of(function, supplement_.get());
+  std::optional<FileNumber> file =
+      unit.compiler.looks_up_files() ? file_number_of(function, supplement_.get()) : std::nullopt;
+  if (!file)
+    return declaration;
+  // A split unit uses the line table of its skeleton.
+  llvm::DWARFUnit &owner = file->unit->isDWOUnit() ? *unit.linked : *file->unit;
+  if (!file_names_.contains(&owner)) {
+    SPROF_TRY(std::string_view bytes, line_table_bytes(owner));
+    Fault fault;
+    std::vector<std::string_view> names =
+        read_file_names(bytes, owner.getContext().getDWARFObj().getLineStrSection(), fault);
+    if (fault)
+      return damaged_line_table(owner, fault);
+    file_names_.emplace(&owner, std::move(names));
+  }
+  if (const std::vector<std::string_view> &names = file_names_[&owner]; file->number < names.size())
+    declaration.file = names[file->number];
+  return declaration;
+}
+
 Result<const Function *> DebugInfo::function_at(uint64_t address,
                                                 llvm::function_ref<void(Function &)> complete) {
   const uint32_t *index = unit_by_address_.find(address);
@@ -123,16 +166,16 @@ Result<const Function *> DebugInfo::function_at(uint64_t address,
   if (!offset)
     return nullptr;
 
-  auto [found, is_new] = functions_.try_emplace({*index, *offset});
-  Function &function = found->second;
-  if (is_new) {
+  Function &function = functions_[{*index, *offset}];
+  if (!function.debug_entry) {
     llvm::DWARFDebugInfoEntry storage;
     llvm::DWARFDie entry = entry_at(*unit.full, *offset, storage);
-    Declaration declaration = declaration_of(entry, supplement_.get());
+    SPROF_TRY(Declaration declaration, declaration_in(unit, entry));
     function = {.name = declaration.name,
                 .ranges = code_ranges(entry),
-                .debug_entry = found->first,
+                .debug_entry = Function::DebugEntry{*index, *offset},
                 .compiler = unit.compiler,
+                .file = declaration.file,
                 .has_linkage_name = declaration.is_linkage_name};
     complete(function);
   }
@@ -153,6 +196,7 @@ Result<std::vector<InlineScope>> DebugInfo::inline_scopes(Function::DebugEntry f
   std::vector<InlineScope> scopes;
   // For each ancestor of the entry, the scope that holds it. Under a nested function there is none.
   std::vector<std::optional<uint32_t>> enclosing;
+  std::optional<Error> damage;
   auto visit = [&](llvm::DWARFDie entry, uint32_t depth) {
     enclosing.resize(depth);
     std::optional<uint32_t> parent = depth == 0 ? std::nullopt : enclosing.back();
@@ -165,13 +209,18 @@ Result<std::vector<InlineScope>> DebugInfo::inline_scopes(Function::DebugEntry f
       return static_cast<uint32_t>(dwarf::toUnsigned(entry.find(attribute), 0));
     };
     enclosing.emplace_back(scopes.size());
-    scopes.push_back({declaration_of(entry, supplement_.get()),
+    Result<Declaration> declaration = declaration_in(units_[function.unit], entry);
+    if (!declaration)
+      damage = declaration.error();
+    scopes.push_back({declaration ? *declaration : Declaration(),
                       parent,
                       {number(dwarf::DW_AT_call_line), number(dwarf::DW_AT_GNU_discriminator)},
                       code_ranges(entry)});
   };
   if (!for_each_entry(*units_[function.unit].full, function.offset, visit))
     return damaged(".debug_info", function.offset, "the function has an entry that cannot be read");
+  if (damage)
+    return *damage;
   return scopes;
 }
 
@@ -183,16 +232,12 @@ Result<void> DebugInfo::load_line_table(uint32_t unit) {
     release(*units_[*line_table_unit_].full);
 
   llvm::DWARFUnit &linked = *units_[unit].linked;
-  std::string_view section = context_->getDWARFObj().getLineSection().Data;
-  auto offset = dwarf::toSectionOffset(linked.getUnitDIE().find(dwarf::DW_AT_stmt_list));
-  if (!offset || *offset >= section.size())
-    return damaged(".debug_info", linked.getOffset(), "the unit has no line table");
+  SPROF_TRY(std::string_view bytes, line_table_bytes(linked));
   Fault fault;
-  LineTable table(section.substr(*offset), binary_, fault);
+  LineTable table(bytes, binary_, fault);
   if (fault)
-    return damaged(".debug_line", fault.at - section.data(),
-                   std::string("expected ") + fault.expected);
-  file_.release(section);
+    return damaged_line_table(linked, fault);
+  file_.release(line_section_of(linked));
   line_table_ = std::move(table);
   line_table_unit_ = unit;
   return {};

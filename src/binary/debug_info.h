@@ -63,6 +63,9 @@ private:
   void release(const llvm::DWARFUnit &unit) const;
   Result<llvm::DWARFUnit *> find_full_unit(llvm::DWARFUnit &linked) const;
   std::vector<AddressRange> code_ranges(llvm::DWARFDie entry) const;
+  Result<Declaration> declaration_in(const Unit &unit, llvm::DWARFDie function);
+  Result<std::string_view> line_table_bytes(llvm::DWARFUnit &unit) const;
+  Error damaged_line_table(llvm::DWARFUnit &unit, const Fault &fault) const;
   Result<void> load_line_table(uint32_t unit);
   Error damaged(const char *section, uint64_t offset, const std::string &what) const;
 
@@ -77,6 +80,9 @@ private:
   std::vector<Unit> units_;
   RangeIndex<uint32_t> unit_by_address_;
   std::map<Function::DebugEntry, Function> functions_;
+
+  /// By number, for each unit whose files were asked for.
+  std::map<const llvm::DWARFUnit *, std::vector<std::string_view>> file_names_;
 
   /// The last that was asked for.
   LineTable line_table_;

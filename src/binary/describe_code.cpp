@@ -24,7 +24,7 @@ void add_call(const Binary &binary, const Code &code, const InstructionLocation 
   bool is_tail_call = instruction.is_direct_jump() && !code.instruction_at(instruction.target);
   if (!at.takes_calls || !(instruction.is_call() || is_tail_call))
     return;
-  std::string_view callee = instruction.target == 0 ? "" : binary.symbol_at(instruction.target);
+  std::string_view callee = instruction.target == 0 ? "" : binary.callee_at(instruction.target);
   function.calls.push_back(
       {at.location, callee.empty() ? std::nullopt : std::optional(names.intern(callee))});
 }

@@ -4,6 +4,7 @@
 #include "sprof/machine_code.h"
 
 #include "binary/describe_code.h"
+#include "program/respell.h"
 #include "support/containers/runs.h"
 
 #include <algorithm>
@@ -44,6 +45,10 @@ public:
       if (symbol == "main")
         program_.coverage = Coverage::Whole;
     }
+    if (const GcovSymbolTable &symbols = binary_.gcov_symbols(); !symbols.empty()) {
+      respell_names(program_, [&](Name name) { return symbols.final_name(name); });
+      program_.gcov_symbols = symbols.by_final_name();
+    }
     return std::move(program_);
   }
 
@@ -55,9 +60,11 @@ private:
       return {};
     ProgramFunction own = describe_code(binary_, function, code, map, program_.names);
     // A call names any one of the symbols at its target.
-    if (NameId symbol = program_.names.intern(binary_.symbol_at(function.entry()));
-        symbol != own.name && !program_.names[symbol].text().empty())
-      program_.aliases.push_back({symbol, own.name});
+    std::string_view symbol = binary_.symbol_at(function.entry());
+    bool is_own =
+        symbol == (function.file.empty() ? binary_.profile_name(function) : function.name);
+    if (!symbol.empty() && !is_own)
+      program_.aliases.push_back({program_.names.intern(symbol), own.name});
     if (!own.places.empty())
       program_.functions.push_back(std::move(own));
     add_inlined_copies(code, map);

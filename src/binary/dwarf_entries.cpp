@@ -38,6 +38,18 @@ llvm::DWARFDie follow(llvm::DWARFUnit &from, const llvm::DWARFFormValue &referen
   return unit && unit->getUnitDIE() ? entry_at(*unit, offset, storage) : llvm::DWARFDie();
 }
 
+/// Visits `function`, its abstract origin and its specification, until `visit` returns true.
+template <class Visit>
+void visit_origins(llvm::DWARFDie function, llvm::DWARFContext *supplement, Visit visit) {
+  llvm::DWARFDebugInfoEntry storage;
+  for (int step = 0; function && step < kMaxReferences && !visit(function); step++) {
+    auto reference = function.find({dwarf::DW_AT_abstract_origin, dwarf::DW_AT_specification});
+    if (!reference)
+      break;
+    function = follow(*function.getDwarfUnit(), *reference, supplement, storage);
+  }
+}
+
 } // namespace
 
 llvm::DWARFDie entry_at(llvm::DWARFUnit &unit, uint64_t offset,
@@ -80,24 +92,28 @@ Declaration declaration_of(llvm::DWARFDie function, llvm::DWARFContext *suppleme
   std::string_view linkage_name;
   std::string_view plain_name;
   std::optional<uint64_t> line;
-  llvm::DWARFDebugInfoEntry storage;
-  for (int step = 0; function && step < kMaxReferences; step++) {
+  visit_origins(function, supplement, [&](llvm::DWARFDie entry) {
     if (linkage_name.empty())
-      linkage_name = text_of(function, {dwarf::DW_AT_linkage_name, dwarf::DW_AT_MIPS_linkage_name},
-                             supplement);
+      linkage_name =
+          text_of(entry, {dwarf::DW_AT_linkage_name, dwarf::DW_AT_MIPS_linkage_name}, supplement);
     if (linkage_name.empty() && plain_name.empty())
-      plain_name = text_of(function, dwarf::DW_AT_name, supplement);
+      plain_name = text_of(entry, dwarf::DW_AT_name, supplement);
     if (!line)
-      line = dwarf::toUnsigned(function.find(dwarf::DW_AT_decl_line));
-    if (line && !linkage_name.empty())
-      break;
-    auto reference = function.find({dwarf::DW_AT_abstract_origin, dwarf::DW_AT_specification});
-    if (!reference)
-      break;
-    function = follow(*function.getDwarfUnit(), *reference, supplement, storage);
-  }
+      line = dwarf::toUnsigned(entry.find(dwarf::DW_AT_decl_line));
+    return line && !linkage_name.empty();
+  });
   return {linkage_name.empty() ? plain_name : linkage_name, !linkage_name.empty(),
           static_cast<uint32_t>(line.value_or(0))};
+}
+
+std::optional<FileNumber> file_number_of(llvm::DWARFDie function, llvm::DWARFContext *supplement) {
+  std::optional<FileNumber> file;
+  visit_origins(function, supplement, [&](llvm::DWARFDie entry) {
+    if (std::optional<uint64_t> number = dwarf::toUnsigned(entry.find(dwarf::DW_AT_decl_file)))
+      file = FileNumber{entry.getDwarfUnit(), *number};
+    return file.has_value();
+  });
+  return file;
 }
 
 } // namespace sprof::binary

@@ -7,6 +7,7 @@
 #include <llvm/DebugInfo/DWARF/DWARFDie.h>
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace sprof::binary {
@@ -26,11 +27,22 @@ struct Declaration {
   std::string_view name;
   bool is_linkage_name = false;
   uint32_t line = 0;
+  /// declaration_of() leaves it empty.
+  std::string_view file = {};
 };
 
 /// Gathers it from `function`, its abstract origin and its specification. The nearest wins.
 /// `supplement` is the DWARF of the supplementary file, or null.
 Declaration declaration_of(llvm::DWARFDie function, llvm::DWARFContext *supplement);
+
+/// A source file, as its number in the line table of a unit.
+struct FileNumber {
+  llvm::DWARFUnit *unit = nullptr;
+  uint64_t number = 0;
+};
+
+/// The file of `function`, gathered as by declaration_of().
+std::optional<FileNumber> file_number_of(llvm::DWARFDie function, llvm::DWARFContext *supplement);
 
 /// The text of an attribute of `entry` itself. Empty if it has none.
 std::string_view text_of(llvm::DWARFDie entry, llvm::ArrayRef<llvm::dwarf::Attribute> attributes,

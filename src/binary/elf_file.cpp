@@ -21,6 +21,8 @@ std::optional<std::string> objection_to_format(std::string_view bytes) {
   if (!bytes.starts_with(elf::ElfMagic))
     return "not an ELF file";
   auto [word_size, byte_order] = llvm::object::getElfArchType(bytes);
+  if (word_size == elf::ELFCLASS32)
+    return "this is 32-bit code, as -m32 gives, and only 64-bit ELF files are supported";
   if (word_size != elf::ELFCLASS64 || byte_order != elf::ELFDATA2LSB)
     return "only 64-bit little-endian ELF files are supported";
   return std::nullopt;

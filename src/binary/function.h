@@ -24,6 +24,12 @@ struct Compiler {
   Family family = Family::Unknown;
   /// The major version of GCC; 0 for the others.
   uint32_t version = 0;
+
+  /// Whether it tells the functions of a profile apart by their source files.
+  bool looks_up_files() const {
+    constexpr uint32_t kFirstGccWithFiles = 16;
+    return family == Family::Gcc && version >= kFirstGccWithFiles;
+  }
 };
 
 struct Function {
@@ -43,6 +49,8 @@ struct Function {
   /// Empty if only the symbol table knows the function.
   std::optional<DebugEntry> debug_entry = {};
   Compiler compiler = {};
+  /// The source file that defines it, if Compiler::looks_up_files().
+  std::string_view file = {};
   /// `name` is the symbol's, and not only the one in the source. For C they are the same.
   bool has_linkage_name = true;
   /// The compiler cut this out of the function that it is named for, so entering it is no call.

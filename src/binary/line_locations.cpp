@@ -69,14 +69,16 @@ std::vector<uint32_t> innermost_scopes(std::span<const InlineScope> scopes, cons
 
 } // namespace
 
-std::string_view name_in_profile(std::string_view name, Compiler compiler) {
+std::string_view name_in_profile(std::string_view name, std::string_view file, Compiler compiler,
+                                 GcovSymbolTable &symbols) {
   bool is_gcc = compiler.family == Compiler::Family::Gcc;
-  return canonical_name(name, is_gcc ? SuffixPolicy::All : SuffixPolicy::Selected,
+  name = canonical_name(name, is_gcc ? SuffixPolicy::All : SuffixPolicy::Selected,
                         /*keep_unique_suffix=*/true);
+  return file.empty() || name.empty() ? name : symbols.add({std::string(name), std::string(file)});
 }
 
 Result<LocationMap> locate_lines(DebugInfo &debug_info, const Function &function, const Code &code,
-                                 bool flow_sensitive) {
+                                 bool flow_sensitive, GcovSymbolTable &symbols) {
   LocationMap map;
   if (function.name.empty())
     return map;
@@ -87,7 +89,7 @@ Result<LocationMap> locate_lines(DebugInfo &debug_info, const Function &function
     return decode_discriminator(line.discriminator, function.compiler, flow_sensitive);
   };
 
-  map.scopes.push_back({name_in_profile(function.name, function.compiler)});
+  map.scopes.push_back({name_in_profile(function.name, function.file, function.compiler, symbols)});
   // For each of `scopes`, the one of the map that takes its code.
   std::vector<uint32_t> mapped = {0};
   for (const InlineScope &scope : std::span(scopes).subspan(1)) {
@@ -98,7 +100,7 @@ Result<LocationMap> locate_lines(DebugInfo &debug_info, const Function &function
     }
     mapped.push_back(map.scopes.size());
     map.scopes.push_back(
-        {name_in_profile(scope.function.name, function.compiler),
+        {name_in_profile(scope.function.name, scope.function.file, function.compiler, symbols),
          mapped[*scope.parent],
          {line_offset(scope.call.line, parent), discriminator_of(scope.call).value}});
   }
@@ -116,7 +118,8 @@ Result<LocationMap> locate_lines(DebugInfo &debug_info, const Function &function
         {.instruction = i,
          .scope = mapped[scope],
          .location = {line_offset(line.line, scopes[scope]), discriminator.value},
-         .duplication = discriminator.duplication});
+         .duplication = discriminator.duplication,
+         .column = line.column});
   }
   return map;
 }

@@ -11,6 +11,15 @@
 //     operands           u8 x (opcode base - 1), the number that each standard opcode takes
 //     folders and files, up to the header's length
 //
+// Up to version 4, each of those two lists ends with an empty name, and files count from 1:
+//
+//     folder             text with a NUL
+//     file               text with a NUL, and 3 uleb
+//
+// From version 5 they count from 0, and each list is:
+//
+//     u8 n, n x {uleb content, uleb form}, uleb m, m x {a value in each of the n forms}
+//
 // The program's opcodes move an address and a line, and add rows. A sequence of rows covers
 // contiguous code, and ends with a row at the address past that.
 #include "binary/line_table.h"
@@ -30,11 +39,15 @@ constexpr uint16_t kNewestVersion = 5;
 constexpr uint8_t kLastOpcode = 255;
 
 struct Header {
+  uint64_t version = 0;
+  /// Of an offset into another section.
+  size_t offset_size = 0;
   uint8_t instruction_size = 0;
   int8_t line_base = 0;
   uint8_t line_range = 0;
   uint8_t opcode_base = 0;
   std::string_view operand_counts;
+  std::string_view folders_and_files;
   std::string_view program;
 };
 
@@ -50,11 +63,13 @@ Header read_header(std::string_view bytes, Fault &fault) {
     unit.fail(bytes.data(), "a line table of DWARF 2 to 5");
   if (version >= 5)
     unit.take(2, "the sizes of addresses and segments");
-  uint64_t header_length =
-      read_unsigned(unit, is_long ? sizeof(uint64_t) : sizeof(uint32_t), "a header's length");
+  size_t offset_size = is_long ? sizeof(uint64_t) : sizeof(uint32_t);
+  uint64_t header_length = read_unsigned(unit, offset_size, "a header's length");
   Cursor in(unit.take(header_length, "a line table's header"), fault);
 
   Header header;
+  header.version = version;
+  header.offset_size = offset_size;
   header.instruction_size = read_byte(in, "the size of an instruction");
   in.take(version >= 4 ? 2 : 1, "the defaults of a line table");
   header.line_base = static_cast<int8_t>(read_byte(in, "a line base"));
@@ -63,8 +78,66 @@ Header read_header(std::string_view bytes, Fault &fault) {
   if (header.line_range == 0 || header.opcode_base == 0)
     in.fail(bytes.data(), "a line range and an opcode base above 0");
   header.operand_counts = in.take(header.opcode_base - 1, "the operands of standard opcodes");
+  header.folders_and_files = {in.position(), in.remaining()};
   header.program = unit.take(unit.remaining(), "a line program");
   return header;
+}
+
+std::string_view read_text(Cursor &in) {
+  std::string_view rest(in.position(), in.remaining());
+  std::string_view text = rest.substr(0, rest.find('\0'));
+  in.take(text.size() + 1, "a path that ends in a NUL");
+  return text;
+}
+
+std::vector<std::string_view> read_files_up_to_version_4(Cursor &in) {
+  while (!in.failed() && !read_text(in).empty())
+    continue;
+  std::vector<std::string_view> files(1);
+  for (std::string_view file; !in.failed() && !(file = read_text(in)).empty();) {
+    files.push_back(file);
+    for (const char *what : {"a file's folder", "a file's time", "a file's size"})
+      in.uleb(what);
+  }
+  return files;
+}
+
+/// Returns the value's text, if it has any here or in `strings`.
+std::string_view read_value(Cursor &in, dwarf::Form form, const Header &header,
+                            std::string_view strings) {
+  constexpr const char *kWhat = "a value in a list of paths";
+  if (form == dwarf::DW_FORM_string)
+    return read_text(in);
+  if (form == dwarf::DW_FORM_line_strp) {
+    uint64_t offset = read_unsigned(in, header.offset_size, kWhat);
+    std::string_view rest = strings.substr(std::min<uint64_t>(offset, strings.size()));
+    return rest.substr(0, rest.find('\0'));
+  }
+  dwarf::FormParams sizes{kNewestVersion, sizeof(uint64_t),
+                          header.offset_size == sizeof(uint64_t) ? dwarf::DWARF64 : dwarf::DWARF32};
+  if (form == dwarf::DW_FORM_udata)
+    in.uleb(kWhat);
+  else if (uint8_t size = dwarf::getFixedFormByteSize(form, sizes).value_or(0); size != 0)
+    in.take(size, kWhat);
+  else
+    in.fail(in.position(), kWhat);
+  return {};
+}
+
+std::vector<std::string_view> read_paths(Cursor &in, const Header &header,
+                                         std::string_view strings) {
+  std::vector<std::pair<uint64_t, dwarf::Form>> fields(read_byte(in, "the number of fields"));
+  for (auto &[content, form] : fields) {
+    content = in.uleb("a field's content");
+    form = static_cast<dwarf::Form>(in.uleb("a field's form"));
+  }
+  std::vector<std::string_view> paths(in.count(/*item_bytes=*/1, "the number of paths"));
+  for (std::string_view &path : paths)
+    for (auto [content, form] : fields)
+      if (std::string_view text = read_value(in, form, header, strings);
+          content == dwarf::DW_LNCT_path)
+        path = text;
+  return paths;
 }
 
 /// Calls `add_row(row, ends_sequence)` for each row.
@@ -100,6 +173,8 @@ template <class AddRow> void run_program(const Header &header, Fault &fault, Add
       row.address += in.small_uleb("a step in the address") * header.instruction_size;
     } else if (opcode == dwarf::DW_LNS_advance_line) {
       row.source.line += read_sleb(in, "a step in the line");
+    } else if (opcode == dwarf::DW_LNS_set_column) {
+      row.source.column = static_cast<uint16_t>(in.small_uleb("a column"));
     } else if (opcode == dwarf::DW_LNS_const_add_pc) {
       advance_as(kLastOpcode);
     } else if (opcode == dwarf::DW_LNS_fixed_advance_pc) {
@@ -141,6 +216,16 @@ LineTable::LineTable(std::string_view bytes, const ElfFile &binary, Fault &fault
 SourceLine LineTable::at(uint64_t address) const {
   auto after = std::ranges::upper_bound(rows_, address, {}, &Row::address);
   return after == rows_.begin() ? SourceLine() : after[-1].source;
+}
+
+std::vector<std::string_view> read_file_names(std::string_view bytes, std::string_view strings,
+                                              Fault &fault) {
+  Header header = read_header(bytes, fault);
+  Cursor in(header.folders_and_files, fault);
+  if (header.version < kNewestVersion)
+    return read_files_up_to_version_4(in);
+  read_paths(in, header, strings); // The folders.
+  return read_paths(in, header, strings);
 }
 
 } // namespace sprof::binary

@@ -1,11 +1,12 @@
-// One unit's table of addresses and lines, from `.debug_line`. LLVM's reader also decodes the names
-// of files, which a profile does not use, and crashes where those are damaged.
+// One unit's table of addresses and lines, from `.debug_line`. LLVM's reader always decodes the
+// names of files, which few profiles use, and crashes where those are damaged.
 #pragma once
 
 #include "binary/elf_file.h"
 #include "support/io/cursor.h"
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace sprof::binary {
@@ -15,6 +16,8 @@ struct SourceLine {
   uint32_t line = 0;
   /// As DWARF has it.
   uint32_t discriminator = 0;
+  /// From 1, or 0 if it is not known.
+  uint16_t column = 0;
 };
 
 class LineTable {
@@ -36,5 +39,11 @@ private:
   /// By rising address. Of several at one address, the last counts.
   std::vector<Row> rows_;
 };
+
+/// The files of the table at the start of `bytes`, by their numbers. `strings` is
+/// `.debug_line_str`. A name that is kept elsewhere is empty. The result is of no use if `fault` is
+/// set.
+std::vector<std::string_view> read_file_names(std::string_view bytes, std::string_view strings,
+                                              Fault &fault);
 
 } // namespace sprof::binary

@@ -41,6 +41,8 @@ struct InstructionLocation {
   /// How many runs of the source one run of the instruction stands for, in a loop that was unrolled
   /// or vectorised.
   uint32_t duplication = 1;
+  /// With lines, from 1, or 0 if it is not known. No profile holds it.
+  uint16_t column = 0;
   /// If the instruction calls a function, this is the location of that call.
   bool takes_calls = true;
 };

@@ -29,6 +29,12 @@ void put_module(Bytes &out, const Program &module) {
     out.put_uleb(index_of(alias.name));
     out.put_uleb(index_of(alias.function));
   }
+  out.put_uleb(module.gcov_symbols.size());
+  for (const auto &[name, symbol] : module.gcov_symbols) {
+    put_text(out, name);
+    put_text(out, symbol.symbol);
+    put_text(out, symbol.file);
+  }
 }
 
 Program read_module(Cursor &in) {
@@ -56,6 +62,11 @@ Program read_module(Cursor &in) {
   module.aliases.resize(read_count());
   for (Alias &alias : module.aliases)
     alias = {read_id(), read_id()};
+  for (uint32_t count = read_count(); count != 0; count--) {
+    GcovSymbol &symbol = module.gcov_symbols[std::string(read_text(in))];
+    symbol.symbol = read_text(in);
+    symbol.file = read_text(in);
+  }
   return module;
 }
 

@@ -13,7 +13,9 @@ struct PassSuffix {
   bool is_piece;
 };
 
-// `.cold` is not here: LLVM counts the line offsets of that piece from the top of the file.
+/// It is never cut: LLVM counts the line offsets of that piece from the top of the file.
+constexpr std::string_view kColdSuffix = ".cold";
+
 constexpr auto kPassSuffixes = std::to_array<PassSuffix>({
     {".llvm", true, false},        // ThinLTO made a static function global.
     {".lto_priv", true, false},    // GCC did.
@@ -56,6 +58,11 @@ OriginalSymbol original_symbol_of(std::string_view symbol) {
     original.name = stem.substr(0, stem.size() - suffix->word.size());
     original.is_piece |= suffix->is_piece;
   }
+}
+
+bool is_piece(std::string_view symbol) {
+  OriginalSymbol original = original_symbol_of(symbol);
+  return original.is_piece || original.name.find(kColdSuffix) != std::string_view::npos;
 }
 
 } // namespace sprof

@@ -17,4 +17,7 @@ struct OriginalSymbol {
 /// "f.part.0.isra.0" gives "f". An ending is cut only if the code keeps its line offsets under it.
 OriginalSymbol original_symbol_of(std::string_view symbol);
 
+/// As OriginalSymbol::is_piece, but also for cold code, whose ending original_symbol_of() leaves.
+bool is_piece(std::string_view symbol);
+
 } // namespace sprof

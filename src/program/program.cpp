@@ -1,7 +1,13 @@
 #include "sprof/program.h"
 
+#include "names/spellings.h"
+#include "profile/gcov_symbols.h"
+#include "program/respell.h"
 #include "program/unite_copies.h"
 
+#include <algorithm>
+#include <iterator>
+#include <map>
 #include <utility>
 
 namespace sprof {
@@ -22,23 +28,55 @@ void add_function(NameId name, ProfileBody body, std::span<const NameId> ids, Pr
     function.calls.push_back({call.location, ids[index_of(call.callee)]});
 }
 
+/// By the plain name that each had.
+using LongNames = std::map<std::string, std::string, std::less<>>;
+
+Respelling lengthening(const LongNames &long_names) {
+  return [&](Name name) {
+    auto found = long_names.find(name.text());
+    return found == long_names.end() ? name : Name(found->second);
+  };
+}
+
+bool has_long_name_for(const GcovSymbols &symbols, const std::string &symbol) {
+  auto next = symbols.lower_bound(symbol + std::string(kUniqueSuffix));
+  return next != symbols.end() && next->second.symbol == symbol;
+}
+
+/// Adds `added` to the program's symbols. A name that is then in several files becomes long in the
+/// program. Returns those of `added` that must do the same.
+LongNames add_gcov_symbols(const GcovSymbols &added, Program &program) {
+  GcovSymbols &symbols = program.gcov_symbols;
+  LongNames of_program;
+  LongNames of_added;
+  for (const auto &[name, symbol] : added) {
+    std::string long_name = long_name_of(symbol);
+    if (auto plain = symbols.find(symbol.symbol); plain != symbols.end()) {
+      std::string earlier = long_name_of(plain->second);
+      if (earlier == long_name && name != long_name)
+        continue;
+      of_program.emplace(symbol.symbol, earlier);
+      symbols.emplace(earlier, symbols.extract(plain).mapped());
+    }
+    bool is_shared = has_long_name_for(symbols, symbol.symbol);
+    if (is_shared)
+      of_added.emplace(name, long_name);
+    symbols.emplace(is_shared ? long_name : name, symbol);
+  }
+  if (!of_program.empty())
+    respell_names(program, lengthening(of_program));
+  return of_added;
+}
+
 } // namespace
 
 void Program::append(Program other) {
-  std::vector<NameId> ids = names.intern_all(other.names);
-  for (ProgramFunction &function : other.functions) {
-    function.name = ids[index_of(function.name)];
-    for (Call &call : function.calls)
-      if (call.callee)
-        call.callee = ids[index_of(*call.callee)];
-    functions.push_back(std::move(function));
-  }
-  for (NameId name : other.elsewhere)
-    elsewhere.push_back(ids[index_of(name)]);
-  for (NameId name : other.address_taken)
-    address_taken.push_back(ids[index_of(name)]);
-  for (Alias alias : other.aliases)
-    aliases.push_back({ids[index_of(alias.name)], ids[index_of(alias.function)]});
+  LongNames long_names = add_gcov_symbols(other.gcov_symbols, *this);
+  move_to_names(other, names, lengthening(long_names));
+  std::ranges::move(other.functions, std::back_inserter(functions));
+  std::ranges::copy(other.elsewhere, std::back_inserter(elsewhere));
+  std::ranges::copy(other.address_taken, std::back_inserter(address_taken));
+  std::ranges::copy(other.aliases, std::back_inserter(aliases));
 }
 
 Result<Program> describe_profile(const Source &newer, unsigned threads) {
@@ -49,6 +87,10 @@ Result<Program> describe_profile(const Source &newer, unsigned threads) {
   Program program;
   program.probe_based = newer.traits().probe_based;
   program.sampled = true;
+  if (newer.traits().gcov_symbols)
+    for (const auto &[name, symbol] : *newer.traits().gcov_symbols)
+      if (!symbol.file.empty())
+        program.gcov_symbols.emplace(name, symbol);
   std::vector<NameId> ids = program.names.intern_all(newer.names());
   program.functions.reserve(bodies.size());
   for (size_t i = 0; i < bodies.size(); i++)

@@ -70,7 +70,7 @@ public:
       functions.emplace_back(builder_.finish());
     }
     adopt_functions(profile_, std::move(functions));
-    symbols_.finish(profile_.traits());
+    profile_.traits().gcov_symbols = as_trait(symbols_.by_final_name());
     if (!in_.at_end())
       expect(kModulesTag, "the end of the functions");
     return std::move(profile_);
@@ -128,16 +128,12 @@ private:
     std::vector<std::string_view> long_names(in_.count_u32(kWordBytes, "the number of names"));
     for (std::string_view &name : long_names) {
       std::string_view text = read_string();
-      name = symbols_.add({std::string(text), std::string(read_file(files))});
+      name = symbols_.add(symbol_spelt_as(text, read_file(files)));
       profile_.traits().unique_suffixes |= has_unique_suffix(text);
     }
-    std::map<std::string, std::string, std::less<>> short_names;
-    for (NamePair &pair : symbols_.finish(profile_.traits()))
-      short_names.emplace(std::move(pair.old_name), std::move(pair.new_name));
     for (std::string_view name : long_names) {
-      auto shortened = short_names.find(name);
-      names_.push_back(profile_.names().intern(
-          shortened == short_names.end() ? name : std::string_view(shortened->second)));
+      names_.push_back(profile_.names().intern(symbols_.final_name(name)));
+      long_names_.emplace(names_.back(), name);
     }
   }
 
@@ -158,9 +154,9 @@ private:
   }
 
   void add_timestamp(NameId id, uint64_t timestamp) {
-    Name name = profile_.names()[id];
-    const GcovSymbol *known = find_gcov_symbol(profile_.traits(), name);
-    symbols_.add({known ? known->symbol : name.str(), known ? known->file : "", timestamp});
+    GcovSymbol symbol = symbols_.by_long_name().find(long_names_.at(id))->second;
+    symbol.timestamp = timestamp;
+    symbols_.add(symbol);
   }
 
   NameId read_name(size_t bytes) {
@@ -211,7 +207,9 @@ private:
   const Limits &limits_;
   Profile profile_;
   std::vector<NameId> names_;
+  /// These two are for version 3.
   GcovSymbolTable symbols_;
+  std::map<NameId, std::string_view> long_names_;
   FunctionBuilder builder_;
 };
 
@@ -252,6 +250,7 @@ Result<std::unique_ptr<Store>> open_gcov(const InputFile &file, const ReadOption
     if (!fault) {
       profile.traits().flow_sensitive = options.flow_sensitive;
       profile.traits().gcov_version = version == kLegacyVersion ? 0 : version;
+      profile.traits().derived_totals = true;
       std::unique_ptr<Store> store = make_memory_store(std::move(profile), Format::Gcov);
       store->version = version;
       return store;

@@ -6,6 +6,7 @@
 // profile/versions.h describes, so counts with different checksums never mix.
 #include "names/name_list.h"
 #include "profile/counts.h"
+#include "profile/gcov_symbols.h"
 #include "profile/node_portion.h"
 #include "profile/versions.h"
 #include "support/parallel.h"
@@ -285,6 +286,25 @@ Result<void> add_symbols(const Source &source, const Successors &successors, Pro
   return {};
 }
 
+/// Timestamps follow the samples, and files are today's where the match knows them.
+GcovSymbols repaired_gcov_symbols(const GcovSymbols &old_symbols, const Match &found,
+                                  const Successors &successors, const NameTable &names) {
+  GcovSymbols symbols;
+  for (const auto &[name, old] : old_symbols) {
+    std::optional<NameId> id = names.find(name);
+    std::span<const Successor> list = id ? successors.of(*id) : std::span<const Successor>();
+    if (list.empty())
+      carry_gcov_symbol(old, name, name, symbols);
+    for (const Successor &successor : list)
+      carry_gcov_symbol(old, name, names[successor.name], symbols);
+  }
+  for (const auto &[name, today] : found.gcov_symbols) {
+    GcovSymbol &symbol = symbols[name];
+    symbol = {today.symbol, today.file, symbol.timestamp};
+  }
+  return symbols;
+}
+
 } // namespace
 
 Result<Profile> apply_match(const Source &profile, const Match &found, unsigned threads) {
@@ -293,6 +313,9 @@ Result<Profile> apply_match(const Source &profile, const Match &found, unsigned 
   for (const Rename &rename : found.renames)
     out.traits().unique_suffixes |= has_unique_suffix(found.names[rename.new_name]);
   Successors successors(profile.names(), found, out.names());
+  if (const auto &old_symbols = profile.traits().gcov_symbols)
+    out.traits().gcov_symbols =
+        as_trait(repaired_gcov_symbols(*old_symbols, found, successors, out.names()));
 
   std::vector<RepairedParts> repaired(profile.function_count());
   std::vector<VersionedBuilder> builders(worker_count(repaired.size(), threads));

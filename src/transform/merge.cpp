@@ -108,6 +108,8 @@ struct Merger::Impl {
   /// The fingerprints of the inputs that may fail to fade.
   std::vector<uint64_t> stalling;
   std::atomic<bool> saturated = false;
+  /// Some input had a total that its lines do not give.
+  std::atomic<bool> has_own_totals = false;
   /// The sum of every Worker::skipped.
   std::atomic<uint64_t> skipped = 0;
 
@@ -152,8 +154,9 @@ struct Merger::Impl {
       traits.probe_based |= next.probe_based;
       traits.context_sensitive |= next.context_sensitive;
     }
-    for (bool Traits::*flag : {&Traits::pre_inlined, &Traits::flow_sensitive, &Traits::partial,
-                               &Traits::unique_suffixes, &Traits::vtables, &Traits::split_layout})
+    for (bool Traits::*flag :
+         {&Traits::pre_inlined, &Traits::flow_sensitive, &Traits::partial, &Traits::unique_suffixes,
+          &Traits::vtables, &Traits::split_layout, &Traits::derived_totals})
       traits.*flag |= next.*flag;
     // A result that some inputs did not need zstd for must stay readable by compilers.
     bool mixed = has_input && traits.compression != next.compression;
@@ -174,6 +177,28 @@ struct Merger::Impl {
       names.add(known ? Name(gcov_symbols.add(*known)) : name);
     }
     return profile.names().intern_all(names);
+  }
+
+  /// Gives the names from gcov 3 their final spelling.
+  void shorten_names() {
+    NameList shortened;
+    for (uint32_t id = 0; id < profile.names().size(); id++)
+      shortened.add(gcov_symbols.final_name(profile.names()[NameId{id}]));
+    NameTable names;
+    names.intern_all(shortened);
+    if (names.size() == shortened.size()) {
+      profile.names() = std::move(names);
+    } else {
+      // Some input had such a function without its file, and the two must now be summed.
+      std::vector<NamePair> renames;
+      for (const auto &[name, symbol] : gcov_symbols.by_long_name())
+        renames.push_back({name, gcov_symbols.final_name(name).str()});
+      // Nothing can fail in renaming a profile that is in memory.
+      bool unique_suffixes = profile.traits().unique_suffixes;
+      profile = *rename(profile, renames, {.threads = options.threads});
+      profile.traits().unique_suffixes = unique_suffixes;
+    }
+    profile.traits().gcov_symbols = as_trait(gcov_symbols.by_final_name());
   }
 
   void add_part(Worker &worker, Slot &slot, OwnedFunction &sum) {
@@ -306,12 +331,16 @@ Result<void> Merger::add(const Source &source, Weight weight) {
   NameMapper rename = [&](NameId id) { return ids[index_of(id)]; };
   std::vector<PerWorker<Impl::Worker>> workers(
       worker_count(source.function_count(), options.threads));
+  // Gcov cannot hold probes, so their totals need no look.
+  bool may_have_own_totals = !source.traits().derived_totals && !source.traits().probe_based;
   auto add_function = [&](Function function, FunctionIndex, unsigned index) {
     Impl::Worker &worker = workers[index];
     if (!is_whole(weight)) {
       worker.fingerprint += fingerprint(function, source.names());
       worker.fractions += sum_of_fractions(function, weight);
     }
+    if (may_have_own_totals && !impl_->has_own_totals && !totals_are_sums(function))
+      impl_->has_own_totals = true;
     if (weight.numerator < weight.denominator)
       worker.faint_counts += faint_counts(function, weight);
     if (options.shard_count == 1 || is_in_shard(source.names()[function.name()], options)) {
@@ -345,10 +374,9 @@ Merged Merger::finish() && {
 
   Profile &profile = impl_->profile;
   adopt_functions(profile, std::move(sums));
-  // Nothing can fail in renaming a profile that is in memory.
-  if (std::vector<NamePair> shortened = impl_->gcov_symbols.finish(profile.traits());
-      !shortened.empty())
-    profile = *rename(profile, shortened, {.threads = impl_->options.threads});
+  if (!impl_->gcov_symbols.empty())
+    impl_->shorten_names();
+  profile.traits().derived_totals &= !impl_->has_own_totals;
   if (impl_->fades)
     drop_faded_versions(profile);
   for (uint32_t id = 0; id < profile.names().size(); id++)

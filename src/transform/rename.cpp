@@ -1,6 +1,7 @@
 // Renaming by a list, which changes names and nothing else. apply_match.cpp also moves locations.
 #include "names/name_list.h"
 #include "profile/descriptions.h"
+#include "profile/gcov_symbols.h"
 #include "transform/regroup.h"
 
 namespace sprof {
@@ -43,6 +44,13 @@ Result<Profile> rename(const Source &source, std::span<const NamePair> renames,
   for (const NamePair &pair : renames)
     if (has_unique_suffix(pair.new_name))
       result.profile.traits().unique_suffixes = true;
+
+  if (source.traits().gcov_symbols) {
+    GcovSymbols carried;
+    for (const auto &[name, symbol] : *source.traits().gcov_symbols)
+      carry_gcov_symbol(symbol, name, renaming(name), carried);
+    result.profile.traits().gcov_symbols = as_trait(std::move(carried));
+  }
 
   NameList renamed;
   for (uint32_t id = 0; id < source.names().size(); id++)

@@ -10,7 +10,7 @@
 namespace sprof {
 
 /// The plan's source with each such group of records summed under the name that GCC looks up. Empty
-/// if it has no such group.
-Result<std::optional<Profile>> join_records_for_gcc(const Plan &plan);
+/// if it has no such group. The sum cannot be taken apart again, so `report` gets it as a loss.
+Result<std::optional<Profile>> join_records_for_gcc(const Plan &plan, WriteReport &report);
 
 } // namespace sprof

@@ -5,6 +5,7 @@
 #include "profile/counts.h"
 #include "profile/gcov_symbols.h"
 #include "writer/gcc_records.h"
+#include "writer/gcov_names.h"
 #include "writer/losses.h"
 
 #include <atomic>
@@ -19,10 +20,11 @@ constexpr uint32_t kWordsPerWorkingSetEntry = 3;
 
 class GcovEncoder {
 public:
-  GcovEncoder(const Plan &plan, Bytes &out) : plan_(plan), out_(out) {}
+  GcovEncoder(const Plan &plan, const GcovNames &names, Bytes &out)
+      : plan_(plan), names_(names), out_(out) {}
 
-  void put_node(Node node) {
-    out_.put_u32(number_of(node.name()));
+  void put_node(Node node, uint32_t name) {
+    out_.put_u32(name);
     out_.put_u32(node.lines().size());
     out_.put_u32(node.inlinees().size());
     std::span<const Target> calls = node.targets();
@@ -33,41 +35,25 @@ public:
       out_.put_u64(line.count);
       plan_.for_each_target(targets, TargetOrder::ByCount, [&](const Target &target) {
         out_.put_u32(kCallTargetKind);
-        out_.put_u64(number_of(target.name));
+        out_.put_u64(names_.of_callee(target.name));
         out_.put_u64(target.count);
       });
     }
     plan_.for_each_inlinee(node, [&](Node inlinee) {
       put_position(inlinee.site());
-      put_node(inlinee);
+      put_node(inlinee, names_.of_callee(inlinee.name()));
     });
   }
 
 private:
-  /// Name 0 is the empty string, which GCC takes for "no function".
-  uint32_t number_of(NameId name) const { return plan_.rank(name) + 1; }
-
   void put_position(Location location) {
     out_.put_u32(location.line << kDiscriminatorBits | location.discriminator);
   }
 
   const Plan &plan_;
+  const GcovNames &names_;
   Bytes &out_;
 };
-
-// Totals are not stored, so readers add them up.
-bool totals_are_sums(Function function) {
-  for (Node node : function.nodes()) {
-    uint64_t sum = 0;
-    for (const Line &line : node.lines())
-      add_to(sum, line.count);
-    for (Node inlinee : node.inlinees())
-      add_to(sum, inlinee.total());
-    if (sum != node.total())
-      return false;
-  }
-  return true;
-}
 
 // Readers ignore the length of a section.
 void begin_section(Bytes &out, uint32_t tag, uint32_t length = 0) {
@@ -97,40 +83,31 @@ void put_summary(Bytes &out, const Summary &summary) {
   }
 }
 
-void put_names(Bytes &out, const Plan &plan, uint32_t version) {
-  out.put_u32(plan.names.size() + 1);
-  put_string(out, "", version);
-  for (Name name : plan.names)
-    put_string(out, name.text(), version);
+void put_names(Bytes &out, std::span<const GcovNames::Entry> names, uint32_t version) {
+  out.put_u32(names.size());
+  for (const GcovNames::Entry &name : names)
+    put_string(out, name.spelling, version);
 }
 
-void put_names_with_files(Bytes &out, const Plan &plan) {
-  const Traits &traits = plan.source.traits();
+void put_names_with_files(Bytes &out, std::span<const GcovNames::Entry> names) {
   std::map<std::string_view, uint32_t> files;
-  for (Name name : plan.names)
-    if (const GcovSymbol *known = find_gcov_symbol(traits, name); known && !known->file.empty())
-      files.emplace(known->file, 0);
+  for (const GcovNames::Entry &name : names)
+    if (!name.file.empty())
+      files.emplace(name.file, 0);
   out.put_u32(files.size());
   for (uint32_t next = 0; auto &[file, number] : files) {
     number = next++;
     put_string(out, file, kVersionWithFiles);
   }
 
-  auto put_name = [&](std::string_view symbol, std::string_view file) {
-    put_string(out, symbol, kVersionWithFiles);
-    out.put_u32(file.empty() ? kNoFile : files.at(file));
-  };
-  out.put_u32(plan.names.size() + 1);
-  put_name("", "");
-  for (Name name : plan.names) {
-    if (const GcovSymbol *known = find_gcov_symbol(traits, name))
-      put_name(known->symbol, known->file);
-    else
-      put_name(name.text(), "");
+  out.put_u32(names.size());
+  for (const GcovNames::Entry &name : names) {
+    put_string(out, name.spelling, kVersionWithFiles);
+    out.put_u32(name.file.empty() ? kNoFile : files.at(name.file));
   }
 }
 
-Bytes encode_head(const Plan &plan, uint32_t version) {
+Bytes encode_head(const Plan &plan, const GcovNames &names, uint32_t version) {
   Bytes out;
   out.put(kMagic);
   out.put_u32(version);
@@ -139,9 +116,9 @@ Bytes encode_head(const Plan &plan, uint32_t version) {
     put_summary(out, plan.summary);
   begin_section(out, kNamesTag);
   if (version == kVersionWithFiles)
-    put_names_with_files(out, plan);
+    put_names_with_files(out, names.entries());
   else
-    put_names(out, plan, version);
+    put_names(out, names.entries(), version);
   begin_section(out, kFunctionsTag);
   out.put_u32(plan.functions.size());
   return out;
@@ -167,10 +144,10 @@ Bytes encode_tail() {
 
 Result<void> write_file(const Plan &plan, const ByteSink &sink, WriteReport &report) {
   uint32_t version = plan.gcov_version();
-  // Those of a profile that came from gcov were only sums, whatever an edit has made of them.
-  bool has_real_totals = plan.source.traits().gcov_version == 0;
+  bool has_real_totals = !plan.source.traits().derived_totals;
+  GcovNames names(plan);
   std::atomic<bool> loses_totals = false;
-  SPROF_CHECK(sink(encode_head(plan, version).view()));
+  SPROF_CHECK(sink(encode_head(plan, names, version).view()));
   SPROF_CHECK(plan.encode(
       plan.functions,
       [&](Function function, size_t, Bytes &out, Bytes &) {
@@ -179,7 +156,7 @@ Result<void> write_file(const Plan &plan, const ByteSink &sink, WriteReport &rep
         out.put_u64(function.head());
         if (version == kVersionWithFiles)
           out.put_u64(timestamp_of(function, plan));
-        GcovEncoder(plan, out).put_node(function.root());
+        GcovEncoder(plan, names, out).put_node(function.root(), names.of_record(function.name()));
         return Result<void>();
       },
       [&](std::string_view functions, std::string_view) { return sink(functions); }));
@@ -206,7 +183,7 @@ Result<void> write_gcov(const Plan &plan, const ByteSink &sink, WriteReport &rep
   SPROF_CHECK(report_losses(plan, report));
   if (version == kVersionWithFiles)
     return write_file(plan, sink, report);
-  SPROF_TRY(std::optional<Profile> joined, join_records_for_gcc(plan));
+  SPROF_TRY(std::optional<Profile> joined, join_records_for_gcc(plan, report));
   if (!joined)
     return write_file(plan, sink, report);
   SPROF_TRY(Plan joined_plan, Plan::make(*joined, plan.options));

@@ -95,6 +95,45 @@ TEST_CASE("GCC takes a profile of its own build, and the program runs fewer inst
   CHECK(count_instructions(dir / "app") < std::min(plain, without_counts) * 95 / 100);
 }
 
+TEST_CASE("GCC 12 gets a higher head count only for a statement before a loop on its line",
+          "[gcc]") {
+  if (!is_installed("gcc-12"))
+    return;
+  TempDir dir;
+  std::string source = dir.write("app.c", R"(volatile long sink;
+__attribute__((noipa)) long rounds(void) { return 1000; }
+__attribute__((noipa)) void starts_with_a_call(void) {
+  for (long left = rounds(); left > 0; left--)
+    sink = left;
+}
+__attribute__((noipa)) void has_its_test_copied(volatile long *left) {
+  while (1) {
+    if (*left == 0)
+      return;
+    sink = --*left;
+  }
+}
+int main(void) {
+  for (int i = 0; i < 50000; i++) {
+    long left = rounds();
+    starts_with_a_call();
+    has_its_test_copied(&left);
+  }
+}
+)");
+  run_ok({"gcc-12", "-O2", "-g1", source, "-o", dir / "app"});
+  if (!record_branches({dir / "app"}, dir / "run.txt"))
+    return;
+  Profile profile = require_ok(generate_profile(dir / "app", {dir / "run.txt"})).profile;
+  auto head_share_of = [&](const char *name) {
+    std::optional<FunctionIndex> index = profile.find(Name(name));
+    REQUIRE(index);
+    return double(profile[*index].head()) / double(profile[*index].total());
+  };
+  CHECK(head_share_of("starts_with_a_call") > 0.3);
+  CHECK(head_share_of("has_its_test_copied") < 0.1);
+}
+
 TEST_CASE("a profile for GCC has its names for clones and private functions", "[gcc]") {
   Sample sample(gcc_with_lines() + Words{"-fipa-cp-clone"},
                 {"int main(",

@@ -19,6 +19,12 @@ Profile read_back(const std::string &bytes) {
   return require_ok(Profile::copy_of(require_ok(Reader::borrow(bytes_of(bytes)))));
 }
 
+std::vector<std::string> losses_as_gcov(const Source &source, uint32_t version) {
+  auto discard = [](std::string_view) { return Result<void>(); };
+  return require_ok(write_to(source, discard, {.format = Format::Gcov, .gcov_version = version}))
+      .losses;
+}
+
 /// A file of version 3 with one function.
 Profile recording_of(const GcovSymbol &function, uint64_t count) {
   std::string number = std::to_string(count);
@@ -87,6 +93,53 @@ TEST_CASE("pieces and clones join their function where GCC would drop one", "[gc
   CHECK(to_text(read_back(as_gcov(profile, GENERATE(1, 2)))) ==
         "f:96:14\n 1: 95\n 2: 1\ng.part.0:3:3\n 1: 3\n");
   CHECK(to_text(read_back(as_gcov(profile, 3))) == to_text(profile));
+}
+
+TEST_CASE("summing the records that GCC cannot tell apart is a loss", "[gcov]") {
+  Profile profile = parse("f.__uniq.1:9:9\n 1: 9\nf.__uniq.2:1:1\n 1: 1\ng.cold:3:3\n 1: 3\n");
+  CHECK(losses_as_gcov(profile, 2) ==
+        std::vector<std::string>{
+            "gcov 2 cannot hold records whose names differ only after a dot; 2 are summed under "
+            "the names that GCC looks up, such as f"});
+  CHECK(losses_as_gcov(profile, 3).empty());
+}
+
+TEST_CASE("only totals that an input really had can be lost", "[gcov]") {
+  Profile summed = parse("f:9:0\n 1: 3\n 2: 3\n 3: 3\n");
+  Profile from_gcov = read_back(as_gcov(summed));
+  Profile with_own_total = parse("f:90:0\n 1: 1\n");
+  // Rounding each count for itself leaves many totals that are not the sum of their lines.
+  auto warns = [](const std::vector<const Profile *> &inputs) {
+    bool warned = false;
+    for (uint64_t denominator = 2; denominator < 12; denominator++) {
+      Merger merger;
+      for (const Profile *input : inputs)
+        require_ok(merger.add(*input, {1, denominator}));
+      warned |= !losses_as_gcov(std::move(merger).finish().profile, 2).empty();
+    }
+    return warned;
+  };
+  CHECK_FALSE(warns({&from_gcov}));
+  CHECK_FALSE(warns({&from_gcov, &summed}));
+  CHECK(warns({&from_gcov, &with_own_total}));
+  CHECK(warns({&with_own_total, &from_gcov}));
+}
+
+TEST_CASE("a function without a file adds up with its only namesake", "[gcov]") {
+  Profile in_a = recording_of({"step", "a.c", 7}, 100);
+  Profile elsewhere = recording_of({"step", "/other/a.c", 9}, 10);
+  Profile without_file = parse("step:1:1\n 1: 1\n");
+  CHECK(functions_of(sum_of({&without_file, &in_a, &elsewhere})) ==
+        std::set<std::string>{"step /other/a.c 7 111"});
+}
+
+TEST_CASE("a renamed function keeps its timestamp, and takes no other's file", "[gcov]") {
+  Profile f = recording_of({"f", "a.c", 7}, 100);
+  Profile g = recording_of({"g", "b.c", 9}, 10);
+  Profile h = recording_of({"h", "c.c", 3}, 1);
+  NamePair swap[] = {{"f", "g"}, {"g", "f"}};
+  CHECK(functions_of(require_ok(rename(sum_of({&f, &g, &h}), swap))) ==
+        std::set<std::string>{"g  7 100", "f  9 10", "h c.c 3 1"});
 }
 
 TEST_CASE("each GCC that is installed takes the counts in its version", "[gcov]") {

@@ -117,7 +117,7 @@ TEST_CASE_METHOD(Spool, "a gcov total keeps its version, and warns only of losse
   write("one", recording(1));
   write("odd", "f:9:0\n 1: 1\n");
   CHECK(script("sprof-merge one --gcc -o total; sprof-merge total one -o total 2>&1").empty());
-  CHECK(contains(attempt("sprof-merge odd --gcc -o total").err, "cannot hold totals"));
+  CHECK(contains(attempt("sprof-merge total odd -o total").err, "cannot hold totals"));
 
   // Version 1, with no names and no functions.
   std::string old("adcg\1\0\0\0\0\0\0\0"

@@ -150,7 +150,10 @@ std::optional<NewId> Graphs::find_namesake(Name name) const {
 }
 
 void Graphs::note_spelling(Name name, NewId namesake) {
-  cuts_unique_suffixes |= has_unique_suffix(new_graph.names[namesake]) && !new_names.find(name);
+  // A suffix that stands for a source file is never spelt out for the compiler.
+  Name new_name = new_graph.names[namesake];
+  cuts_unique_suffixes |=
+      has_unique_suffix(new_name) && !new_names.find(name) && !new_names.gcov_symbol_of(new_name);
 }
 
 Name Graphs::repaired_name(NewId id) const {
@@ -172,7 +175,7 @@ Result<Graphs> make_graphs(const Source &profile, const Program &program, GraphO
   Graphs graphs{.policy = policy,
                 .probes = profile.traits().probe_based,
                 .describes_program = wanted.describes_program,
-                .new_names = NewNames(program, policy, profile.traits().unique_suffixes)};
+                .new_names = NewNames(program, policy, profile.traits())};
 
   OldGraph &old_graph = graphs.old_graph;
   SPROF_TRY(UnitedCopies<OldId> united, unite_copies<OldId>(profile, {options.threads}));

@@ -1,21 +1,33 @@
 #include "matcher/graph/new_names.h"
 
 #include "names/name_list.h"
+#include "profile/gcov_symbols.h"
 
 #include <algorithm>
 
 namespace sprof::matcher {
 
-NewNames::NewNames(const Program &program, const Policy &policy, bool unique_suffixes)
+NewNames::NewNames(const Program &program, const Policy &policy, const Traits &old_profile)
     : program_names_(&program.names) {
   uint32_t count = program.names.size();
   names_.reserve(count);
   by_program_id_.reserve(count);
   for (uint32_t id = 0; id < count; id++)
     by_program_id_.push_back(names_.add(program.names[NameId{id}]));
-  if (!policy.cuts_suffixes)
-    return;
+  if (policy.cuts_suffixes)
+    add_all_spellings(program, old_profile.unique_suffixes);
+  if (old_profile.gcov_symbols) {
+    gcov_symbols_ = &program.gcov_symbols;
+    find_by_source_file(*old_profile.gcov_symbols);
+  } else {
+    ignore_source_files(program.gcov_symbols);
+  }
+  if (policy.cuts_suffixes)
+    add_aliases(program);
+}
 
+void NewNames::add_all_spellings(const Program &program, bool unique_suffixes) {
+  uint32_t count = program.names.size();
   // Of several descriptions of a name, the one that cuts least decides.
   std::vector<SuffixPolicy> policies(count, SuffixPolicy::All);
   for (const ProgramFunction &function : program.functions) {
@@ -24,7 +36,31 @@ NewNames::NewNames(const Program &program, const Policy &policy, bool unique_suf
   }
   for (uint32_t id = 0; id < count; id++)
     add_spellings(NameId{id}, policies[id], unique_suffixes);
-  add_aliases(program);
+}
+
+void NewNames::find_by_source_file(const GcovSymbols &old_symbols) {
+  for (const auto &[old_name, old] : old_symbols) {
+    std::string long_name = long_name_of(old);
+    const std::string &other_name = old_name == long_name ? old.symbol : long_name;
+    const GcovSymbol *today = gcov_symbol_of(other_name);
+    std::optional<NameId> id = program_names_->find(other_name);
+    if (today && id && long_name_of(*today) == long_name)
+      by_source_file_.emplace(old_name, (*this)[*id]);
+  }
+}
+
+// A profile without files has one record for all the functions of a name.
+void NewNames::ignore_source_files(const GcovSymbols &symbols) {
+  for (const auto &[name, symbol] : symbols)
+    if (std::optional<NameId> id = program_names_->find(name))
+      by_program_id_[index_of(*id)] = add(symbol.symbol);
+}
+
+const GcovSymbol *NewNames::gcov_symbol_of(Name new_name) const {
+  if (!gcov_symbols_)
+    return nullptr;
+  auto found = gcov_symbols_->find(new_name.text());
+  return found == gcov_symbols_->end() ? nullptr : &found->second;
 }
 
 // A name that has a body is a function, whatever another module makes it an alias of.
@@ -56,6 +92,8 @@ void NewNames::add_spellings(NameId id, SuffixPolicy policy, bool unique_suffixe
 }
 
 std::optional<NewId> NewNames::find(Name name) const {
+  if (auto found = by_source_file_.find(name.text()); found != by_source_file_.end())
+    return found->second;
   if (std::optional<NameId> id = program_names_->find(name))
     return (*this)[*id];
   if (std::optional<NameId> id = added_.find(name))

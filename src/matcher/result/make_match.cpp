@@ -22,6 +22,9 @@ public:
       match_.entry_counts.push_back({helper_name(function.id), checksum_of(function.id),
                                      function.count, function.locations,
                                      description_of(function.id)});
+    // Helpers, new callees and the like have no pair.
+    for (uint32_t id = 0; id < match_.names.size(); id++)
+      add_gcov_symbol(match_.names[NameId{id}], match_.names[NameId{id}]);
     match_.is_other_program = decisions_.is_other_program;
     sort();
     match_.rules = decisions_.rules;
@@ -44,6 +47,9 @@ private:
       for (OldId version : versions_)
         of_versions_.push_back(&decisions_.successors_of(version)[i]);
       add_rename();
+      const Pair &pair = of_versions_.front()->pair;
+      add_gcov_symbol(graphs_.repaired_name(pair.old_id, pair.new_id),
+                      graphs_.new_graph.names[pair.new_id]);
       if (graphs_.describes_program)
         for (const SuccessorDecision *successor : of_versions_)
           add_descriptions(*successor);
@@ -57,6 +63,11 @@ private:
     if (decisions_.fates[main] == Fate::JoinsCaller)
       add_map(main, decisions_.joined_helpers.at(main));
     add_account(main);
+  }
+
+  void add_gcov_symbol(Name repaired_name, Name name_in_program) {
+    if (const GcovSymbol *symbol = graphs_.new_names.gcov_symbol_of(name_in_program))
+      match_.gcov_symbols.emplace(repaired_name.text(), *symbol);
   }
 
   static bool needs_map(const SuccessorDecision *successor) {

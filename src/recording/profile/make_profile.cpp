@@ -5,11 +5,20 @@
 #include "recording/profile/gcc_entry_count.h"
 #include "recording/profile/instruction_counts.h"
 #include "recording/profile/record_set.h"
+#include "sprof/merge.h"
 
 #include <llvm/ADT/SetVector.h>
 
 namespace sprof::recording {
 namespace {
+
+/// `profile` has the long names of `symbols`. A merge shortens those that need no suffix.
+Result<Profile> with_source_files(Profile profile, const GcovSymbolTable &symbols) {
+  profile.traits().gcov_symbols = as_trait(symbols.by_long_name());
+  Merger merger;
+  SPROF_CHECK(merger.add(profile));
+  return std::move(merger).finish().profile;
+}
 
 class ProfileMaker {
 public:
@@ -33,6 +42,10 @@ public:
       described = std::move(descriptions_).finish();
     Profile profile = std::move(records_).finish(format, std::move(described));
     profile.traits().gcov_version = check_.gcov_version();
+    profile.traits().derived_totals = format == Format::Gcov;
+    if (!binary_.gcov_symbols().empty()) {
+      SPROF_TRY(profile, with_source_files(std::move(profile), binary_.gcov_symbols()));
+    }
     if (options_.symbol_list) {
       SPROF_TRY(std::vector<const binary::Function *> functions, binary_.all_functions());
       for (const binary::Function *function : functions)
@@ -57,8 +70,8 @@ private:
     return {};
   }
 
-  /// A function that did not run still has its calls. If it shares a record with one that ran, it
-  /// also adds its locations to that, each with the count 0.
+  /// A function that did not run still has its calls. If it has the name of one that ran, it also
+  /// adds its locations, each with the count 0.
   Result<void> add_other_functions(SampledFunctions &sampled) {
     SPROF_TRY(std::vector<const binary::Function *> namesakes,
               binary_.with_namesakes(ran_.getArrayRef()));
