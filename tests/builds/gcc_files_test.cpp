@@ -1,5 +1,6 @@
 // GCC 16 looks a function up by its name and its source file.
 #include "binary/sample.h"
+#include "sprof/machine_code.h"
 #include "sprof/writer.h"
 
 #include <map>
@@ -185,6 +186,24 @@ TEST_CASE("a profile without files fits all of GCC 16's functions of a name", "[
   std::string text = "step:20:10\n 0: 10\n 2: 10\n";
   std::string old = build.dir.write("old.prof", text);
   CHECK(run_ok({"sprof-match", old, build.dir / "app", "--format", "text", "-o", "-"}) == text);
+}
+
+TEST_CASE("an object of GCC 16 with any damaged byte is described or refused", "[gcc_files]") {
+  if (!is_installed(kGcc))
+    return;
+  TempDir dir;
+  run_ok({kGcc, "-O2", GENERATE("-gdwarf-4", "-gdwarf-5"), "-g1", "-c",
+          dir.write("a.c", unit("often", "step", 7)), "-o", dir / "a.o"});
+  std::string object = read_file(dir / "a.o");
+  Program program = require_ok(describe_machine_code(object, "a.o"));
+  CHECK(program.gcov_symbols.at("store").file.ends_with("a.c"));
+  size_t refused = 0;
+  for (size_t at = 0; at < object.size(); at++) {
+    std::string damaged = object;
+    damaged[at] = static_cast<char>(~damaged[at]);
+    refused += describe_machine_code(damaged, "a.o").ok() ? 0 : 1;
+  }
+  CHECK(refused != 0);
 }
 
 TEST_CASE("32-bit objects are refused as such", "[gcc_files]") {
