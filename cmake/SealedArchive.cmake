@@ -6,8 +6,9 @@ foreach(library IN LISTS SPROF_LLVM_LIBRARIES)
   get_target_property(library ${library} LOCATION)
   list(APPEND archives ${library})
 endforeach()
-find_program(SPROF_GNU_LD NAMES ld.bfd ld REQUIRED)
-find_program(SPROF_GNU_OBJCOPY objcopy REQUIRED)
+# A cross build needs the target's binutils.
+find_program(SPROF_GNU_LD NAMES ${CMAKE_LIBRARY_ARCHITECTURE}-ld.bfd ld.bfd ld REQUIRED)
+find_program(SPROF_GNU_OBJCOPY NAMES ${CMAKE_LIBRARY_ARCHITECTURE}-objcopy objcopy REQUIRED)
 set(sprof_sealed_archive ${PROJECT_BINARY_DIR}/package/libsprof.a)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/package)
 add_custom_command(OUTPUT ${sprof_sealed_archive}

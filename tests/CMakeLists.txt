@@ -7,7 +7,8 @@ target_include_directories(sprof_test_support PUBLIC .)
 target_link_libraries(sprof_test_support PUBLIC sprof::sprof Catch2::Catch2)
 # Catch2 uses __COUNTER__, which clang calls an extension.
 target_compile_options(sprof_test_support PUBLIC -O0 $<$<CXX_COMPILER_ID:Clang>:-Wno-c2y-extensions>)
-target_compile_definitions(sprof_test_support PRIVATE
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+target_compile_definitions(sprof_test_support PRIVATE SPROF_EMULATOR="${emulator}"
   SPROF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SPROF_BINARY_DIR="${PROJECT_BINARY_DIR}"
   SPROF_LLVM_VERSION="${SPROF_LLVM_VERSION}")
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fstream>
 #include <iostream>
+#include <iterator>
 #include <spawn.h>
 #include <sstream>
 #include <sys/wait.h>
@@ -91,8 +92,11 @@ std::string TempDir::write(std::string_view name, std::string_view contents) con
 }
 
 Run run(std::vector<std::string> command, std::string_view input) {
-  if (command[0].starts_with("sprof-"))
+  if (command[0].starts_with("sprof-")) {
     command[0] = build_path("bin") / command[0];
+    std::istringstream emulator(SPROF_EMULATOR);
+    command.insert(command.begin(), std::istream_iterator<std::string>(emulator), {});
+  }
   std::vector<char *> arguments;
   arguments.reserve(command.size() + 1);
   for (std::string &word : command)
