@@ -63,4 +63,7 @@ if(PROJECT_IS_TOP_LEVEL)
   add_custom_target(sprof-products)
   add_dependencies(sprof-products sprof sprof_shared sprof_archive sprof-reference
     ${sprof_tools} ${sprof_plugins})
+  foreach(release IN LISTS sprof_other_llvms)
+    add_dependencies(sprof-products sprof_ir${release})
+  endforeach()
 endif()

@@ -84,6 +84,9 @@ public:
   /// have no profile, so a miss is not an error.
   Result<std::optional<FunctionIndex>> find(Name name) const;
 
+  /// The record of `name` under exactly these callers, outermost first. Decodes no function.
+  Result<std::optional<FunctionIndex>> find(NameId name, std::span<const Frame> callers) const;
+
   /// All that a compiler loads for these names, in index order: each one's record or, in a
   /// context-sensitive profile, every context that ends in it and all contexts that extend those.
   /// Decodes no function.

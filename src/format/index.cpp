@@ -3,6 +3,8 @@
 #include "format/section_table.h"
 #include "support/io/codec.h"
 
+#include <llvm/Support/LEB128.h>
+
 #include <numeric>
 
 namespace sprof::format {
@@ -12,45 +14,98 @@ using Tables = std::array<PackedTable, kIndexTableCount>;
 using MapEntry = std::pair<Guid, uint64_t>;
 
 // Bucket b holds the entries from its own row's value up to that of row b + 1, in the order given.
-void write_map(Bytes &index, Tables &tables, IndexTable buckets,
-               std::span<const MapEntry> entries) {
-  size_t bucket_count = bucket_count_for(entries.size());
+// `for_each(add)` calls `add(bucket, entry)` for each entry, which is one word so that a counting
+// sort of them stays in the cache. `columns_of(entry)` gives its row.
+template <class ForEach, class ColumnsOf>
+void write_buckets(Bytes &index, Tables &tables, IndexTable buckets, size_t bucket_count,
+                   ForEach for_each, ColumnsOf columns_of) {
+  constexpr size_t kMaxEntryColumns = 2;
   std::vector<uint32_t> starts(bucket_count + 1);
-  for (const auto &[guid, value] : entries)
-    starts[bucket_of(guid, bucket_count) + 1]++;
+  for_each([&](uint64_t bucket, uint64_t) { starts[bucket + 1]++; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   tables[buckets] =
       PackedTable::write(index, starts.size(), 1, [&](size_t i) { return Row{starts[i]}; });
 
-  // A counting sort, of entries that are each packed into one word to keep it in the cache.
-  constexpr unsigned kFingerprintBits = std::max(kFunctionFingerprintBits, kNameFingerprintBits);
-  Buffer<uint64_t> sorted(entries.size());
-  for (const auto &[guid, value] : entries)
-    sorted[starts[bucket_of(guid, bucket_count)]++] =
-        value << kFingerprintBits | fingerprint_of(guid, buckets);
-  tables[entries_of(buckets)] = PackedTable::write(index, sorted.size(), 2, [&](size_t i) {
-    return Row{sorted[i] % (1 << kFingerprintBits), sorted[i] >> kFingerprintBits};
-  });
+  Buffer<uint64_t> sorted(starts.back());
+  for_each([&](uint64_t bucket, uint64_t entry) { sorted[starts[bucket]++] = entry; });
+  tables[entries_of(buckets)] = PackedTable::write(index, sorted.size(), kMaxEntryColumns,
+                                                   [&](size_t i) { return columns_of(sorted[i]); });
 }
 
-void write_functions_and_names(Bytes &index, Tables &tables, const IndexContents &contents) {
+void write_map(Bytes &index, Tables &tables, IndexTable buckets,
+               std::span<const MapEntry> entries) {
+  constexpr unsigned kFingerprintBits = std::max(kFunctionFingerprintBits, kNameFingerprintBits);
+  size_t bucket_count = bucket_count_for(entries.size());
+  write_buckets(
+      index, tables, buckets, bucket_count,
+      [&](auto add) {
+        for (const auto &[guid, value] : entries)
+          add(bucket_of(guid, bucket_count),
+              value << kFingerprintBits | fingerprint_of(guid, buckets));
+      },
+      [](uint64_t entry) {
+        return Row{entry % (1 << kFingerprintBits), entry >> kFingerprintBits};
+      });
+}
+
+void write_function_rows(Bytes &index, Tables &tables, const IndexContents &contents) {
   tables[kFunctionTable] =
       PackedTable::write(index, contents.functions.size(), RecordPlace::kColumns,
                          [&](size_t i) { return contents.functions[i].to_row(); });
   std::vector<MapEntry> entries;
-  entries.reserve(std::max(contents.functions.size(), contents.name_guids.size()));
-  std::vector<bool> is_function(contents.name_guids.size());
-  for (const RecordPlace &function : contents.functions) {
+  entries.reserve(contents.functions.size());
+  for (const RecordPlace &function : contents.functions)
     entries.emplace_back(contents.name_guids[function.name], entries.size());
-    is_function[function.name] = true;
-  }
   write_map(index, tables, kFunctionBuckets, entries);
+}
 
+uint64_t offset_entry_bytes(const RecordPlace &context) {
+  return llvm::getULEB128Size(context.context_id) + llvm::getULEB128Size(context.record.offset);
+}
+
+void write_groups(Bytes &index, Tables &tables, const IndexContents &contents) {
+  std::vector<GroupPlace> groups;
+  std::vector<std::pair<uint32_t, uint32_t>> names_and_groups;
+  std::vector<uint32_t> groups_at_last_use(contents.name_guids.size());
+  uint64_t offsets_end = llvm::getULEB128Size(contents.functions.size());
+  for (const RecordPlace &context : contents.functions) {
+    if (context.context_id % kContextsPerGroup == 0)
+      groups.push_back({{offsets_end},
+                        {context.record.offset},
+                        {context.metadata.offset},
+                        {context.context.offset}});
+    GroupPlace &group = groups.back();
+    group.offsets.size += offset_entry_bytes(context);
+    offsets_end = group.offsets.offset + group.offsets.size;
+    group.records.size += context.record.size;
+    group.metadata.size += context.metadata.size;
+    group.contexts.size += context.context.size;
+    auto count = static_cast<uint32_t>(groups.size());
+    if (std::exchange(groups_at_last_use[context.name], count) != count)
+      names_and_groups.emplace_back(context.name, count - 1);
+  }
+  tables[kFunctionTable] = PackedTable::write(index, groups.size(), GroupPlace::kColumns,
+                                              [&](size_t i) { return groups[i].to_row(); });
+  write_buckets(
+      index, tables, kFunctionBuckets, contents.name_guids.size(),
+      [&](auto add) {
+        for (auto [name, group] : names_and_groups)
+          add(name, group);
+      },
+      [](uint64_t group) { return Row{group}; });
+}
+
+void write_names(Bytes &index, Tables &tables, const IndexContents &contents) {
   tables[kNameStarts] = PackedTable::write(index, contents.name_starts.size(), 1,
                                            [&](size_t i) { return Row{contents.name_starts[i]}; });
-  entries.clear();
-  for (size_t id = 0; id < is_function.size(); id++)
-    if (!is_function[id])
+  std::vector<bool> is_left_out(contents.name_guids.size());
+  if (contents.version == kIndexWithRows)
+    for (const RecordPlace &function : contents.functions)
+      is_left_out[function.name] = true;
+  std::vector<MapEntry> entries;
+  entries.reserve(is_left_out.size());
+  for (size_t id = 0; id < is_left_out.size(); id++)
+    if (!is_left_out[id])
       entries.emplace_back(contents.name_guids[id], id);
   write_map(index, tables, kNameBuckets, entries);
 }
@@ -83,10 +138,36 @@ RecordPlace RecordPlace::from_row(const Row &row) {
           .context = {row[6], row[7]}};
 }
 
+Row GroupPlace::to_row() const {
+  return {offsets.offset,  offsets.size,  records.offset,  records.size,
+          metadata.offset, metadata.size, contexts.offset, contexts.size};
+}
+
+GroupPlace GroupPlace::from_row(const Row &row) {
+  return {{row[0], row[1]}, {row[2], row[3]}, {row[4], row[5]}, {row[6], row[7]}};
+}
+
+bool can_group(std::span<const RecordPlace> contexts, uint64_t offset_table_bytes) {
+  uint64_t records_end = 0;
+  uint64_t metadata_end = 0;
+  uint64_t offsets_end = llvm::getULEB128Size(contexts.size());
+  for (const RecordPlace &context : contexts) {
+    if (context.record.offset != records_end || context.metadata.offset != metadata_end ||
+        context.metadata.size == 0)
+      return false;
+    records_end += context.record.size;
+    metadata_end += context.metadata.size;
+    offsets_end += offset_entry_bytes(context);
+  }
+  return offsets_end == offset_table_bytes;
+}
+
 Bytes encode_index(const IndexContents &contents) {
   Bytes index(kIndexHeaderBytes);
   Tables tables;
-  write_functions_and_names(index, tables, contents);
+  (contents.version == kIndexWithGroups ? write_groups : write_function_rows)(index, tables,
+                                                                              contents);
+  write_names(index, tables, contents);
   std::vector<MapEntry> symbols(contents.symbol_guids.size());
   for (size_t i = 0; i < symbols.size(); i++)
     symbols[i] = {contents.symbol_guids[i], contents.symbol_offsets[i]};
@@ -94,7 +175,7 @@ Bytes encode_index(const IndexContents &contents) {
   write_pieces(index, tables, contents.sections);
 
   Bytes header;
-  header.put_u32(kIndexVersion);
+  header.put_u32(contents.version);
   header.put_u32(contents.file_checksum);
   header.put_u32(contents.nested_functions);
   for (const PackedTable &table : tables) {

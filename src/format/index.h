@@ -12,17 +12,23 @@
 
 namespace sprof::format {
 
-inline constexpr uint32_t kIndexVersion = 1;
+/// The versions. The first has a row for each function. The second is for context-sensitive
+/// profiles, and has one for each group of contexts.
+inline constexpr uint32_t kIndexWithRows = 1;
+inline constexpr uint32_t kIndexWithGroups = 2;
+inline constexpr uint32_t kContextsPerGroup = 16;
 /// The index has the offset of the first name in each group of this many.
 inline constexpr uint32_t kNamesPerStart = 8;
 
-/// In file order. A map from GUID to values is a table of buckets and then one of entries.
+/// In file order. A map is a table of buckets and then one of entries.
 enum IndexTable : uint8_t {
-  kFunctionTable,   ///< A RecordPlace for each function.
-  kFunctionBuckets, ///< GUID of a function's own name -> its row.
+  kFunctionTable, ///< A RecordPlace for each function, or a GroupPlace for each group.
+  /// GUID of a function's own name -> its row; or id of a name -> the groups that have a function
+  /// of that name.
+  kFunctionBuckets,
   kFunctionEntries,
   kNameStarts,  ///< Offsets in the name table; see kNamesPerStart.
-  kNameBuckets, ///< GUID of a name that is no function's own -> its id.
+  kNameBuckets, ///< GUID of a name -> its id. Version 1 leaves out the functions' own names.
   kNameEntries,
   kSymbolBuckets, ///< GUID of a symbol -> its offset in the symbol list.
   kSymbolEntries,
@@ -58,6 +64,26 @@ struct RecordPlace {
   static RecordPlace from_row(const Row &row);
 };
 
+/// Where the parts of a group of contexts lie.
+struct GroupPlace {
+  Range offsets; ///< Its entries of the offset table.
+  Range records;
+  Range metadata;
+  Range contexts;
+
+  static constexpr size_t kColumns = 8;
+  Row to_row() const;
+  static GroupPlace from_row(const Row &row);
+};
+
+inline uint64_t group_count_for(uint64_t contexts) {
+  return (contexts + kContextsPerGroup - 1) / kContextsPerGroup;
+}
+
+/// Whether version 2 can describe these contexts: their records and metadata are in their order,
+/// and the numbers of the offset table, which has this size, are not padded.
+bool can_group(std::span<const RecordPlace> contexts, uint64_t offset_table_bytes);
+
 /// A part of a compressed stream that can be inflated alone.
 struct Piece {
   Range stored; ///< Within the stream.
@@ -87,6 +113,7 @@ struct SectionPieces {
 
 /// All that an index is made from. It has one encoding, so rebuilding an index verifies it.
 struct IndexContents {
+  uint32_t version = kIndexWithRows;
   uint32_t file_checksum = 0; ///< See file_checksum().
   /// How many functions are not in a flat section. They come first.
   uint32_t nested_functions = 0;

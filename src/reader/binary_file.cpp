@@ -322,6 +322,19 @@ private:
 
 } // namespace
 
+Result<void> BinaryFile::read_callers(const RecordPlace &place, std::vector<Frame> &callers) const {
+  callers.clear();
+  if (!grammar.context_keys)
+    return {};
+  return contexts->decode(place.context, [&](std::string_view bytes, Fault &fault) {
+    Cursor in(bytes, fault);
+    decode_context(in, grammar, callers);
+    if (!in.at_end() || callers.back().name != NameId{place.name})
+      in.fail(bytes.data(), "the context that the index describes");
+    callers.pop_back();
+  });
+}
+
 Result<void> BinaryFile::open(const InputFile &file, const ReadOptions &options, Store &store) {
   return BinaryOpener(*this, file, options, store).open();
 }

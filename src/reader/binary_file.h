@@ -51,6 +51,9 @@ struct BinaryFile {
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): open() always sets it.
   const NameSection &name_table() const { return *names; }
 
+  /// Replaces `callers` with those of the function at `place`.
+  Result<void> read_callers(const format::RecordPlace &place, std::vector<Frame> &callers) const;
+
   /// Also fills in the public facts of `store`, whose format is set.
   Result<void> open(const InputFile &file, const ReadOptions &options, Store &store);
 };

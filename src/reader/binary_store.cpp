@@ -10,6 +10,8 @@
 #include "profile/versions.h"
 #include "reader/binary_file.h"
 #include "reader/directory.h"
+#include "reader/index_check.h"
+#include "reader/index_lookup.h"
 #include "reader/read_options.h"
 #include "reader/record_decoder.h"
 #include "reader/table_decoder.h"
@@ -34,8 +36,11 @@ public:
     skip_flat_ = options.skip_flat;
     SPROF_CHECK(file_.open(input, options, *this));
     index_ = file_.index();
-    if (index_ == nullptr)
+    if (index_ == nullptr) {
       SPROF_CHECK(read_directory(options.threads));
+    } else {
+      SPROF_TRY(lookup_, IndexLookup::create(file_));
+    }
     // Only the summary shows that a raw file was cut between two records.
     if (format == Format::Binary && summary && records_decoded < summary->num_functions)
       return file_.sections.back().error(
@@ -74,33 +79,23 @@ public:
       if (index_ == nullptr)
         directory_.find(name, found);
       else
-        SPROF_CHECK(search_functions(name, guids[i], [&](uint64_t function, NameId) {
-          if (function < function_count())
-            found.push_back(FunctionIndex{static_cast<uint32_t>(function)});
-        }));
+        SPROF_CHECK(lookup_->find_functions(name, guids[i], found));
     }
+    // Flat functions are numbered last.
+    if (skip_flat_)
+      std::erase_if(found,
+                    [&](FunctionIndex index) { return index_of(index) >= function_count(); });
     return {};
   }
 
   Result<std::optional<NameId>> find_name(Name wanted) const override {
-    if (index_ == nullptr)
-      return file_.name_table().find(wanted);
-    std::optional<NameId> found;
-    Guid guid = wanted.guid();
-    SPROF_CHECK(index_->search(format::kNameBuckets, guid, [&](uint64_t id) -> Result<void> {
-      SPROF_TRY(Name stored, file_.name_table().fetch(NameId{static_cast<uint32_t>(id)}));
-      if (stored == wanted)
-        found = NameId{static_cast<uint32_t>(id)};
-      return {};
-    }));
-    if (!found)
-      SPROF_CHECK(search_functions(wanted, guid, [&](uint64_t, NameId id) { found = id; }));
-    return found;
+    return lookup_ ? lookup_->find_name(wanted) : file_.name_table().find(wanted);
   }
 
   Result<NameId> key_of(FunctionIndex index, std::vector<Frame> &callers) const override {
-    SPROF_TRY(RecordPlace place, place_of(index));
-    SPROF_CHECK(read_callers(place, callers));
+    if (!uses_directory())
+      return lookup_->key_of(index, callers);
+    SPROF_TRY(RecordPlace place, place_in_directory(index, callers));
     return NameId{place.name};
   }
 
@@ -250,7 +245,8 @@ public:
       return file_.stored_index->section().error(
           ErrorCode::Malformed, 0, "expected an index header that matches its checksum");
     SPROF_CHECK(check_versions(threads));
-    return index_ != nullptr && !skip_flat_ ? check_index(threads) : Result<void>();
+    return index_ != nullptr && !skip_flat_ ? check_index(file_, directory_, sections, threads)
+                                            : Result<void>();
   }
 
 private:
@@ -272,8 +268,8 @@ private:
       SPROF_CHECK(directory_.locate_metadata());
     Records records;
     records.from_directory = uses_directory();
-    SPROF_TRY(records.first, place_of(index));
-    SPROF_CHECK(read_callers(records.first, records.callers));
+    SPROF_TRY(records.first, records.from_directory ? place_in_directory(index, records.callers)
+                                                    : lookup_->place_of(index, records.callers));
     if (records.from_directory && directory_.has_repeats())
       records.repeats = directory_.repeats(index_of(index));
     return records;
@@ -408,50 +404,10 @@ private:
         [&] { return directory_.read(skip_flat_, threads, records_decoded); });
   }
 
-  Result<RecordPlace> place_of(FunctionIndex index) const {
-    if (uses_directory())
-      return directory_.place(index_of(index));
-    SPROF_TRY(format::Row row, index_->row(format::kFunctionTable, index_of(index)));
-    RecordPlace place = RecordPlace::from_row(row);
-    place.context_id = index_of(index);
-    bool fits_file = place.name < visible_names().size() &&
-                     file_.record_section_at(place.section) != nullptr &&
-                     (place.metadata.size == 0 || file_.metadata != nullptr);
-    if (!fits_file)
-      return index_->section().error(ErrorCode::Malformed, 0, "expected a row that fits the file");
+  Result<RecordPlace> place_in_directory(FunctionIndex index, std::vector<Frame> &callers) const {
+    RecordPlace place = directory_.place(index_of(index));
+    SPROF_CHECK(file_.read_callers(place, callers));
     return place;
-  }
-
-  /// Calls `hit(function, name id)` for each of the index's functions that has this name.
-  template <class Hit> Result<void> search_functions(Name wanted, Guid guid, Hit hit) const {
-    std::optional<NameId> matched;
-    return index_->search(format::kFunctionBuckets, guid, [&](uint64_t function) -> Result<void> {
-      SPROF_TRY(format::Row row, index_->row(format::kFunctionTable, function));
-      NameId id{RecordPlace::from_row(row).name};
-      if (id == matched && !traits.context_sensitive)
-        return index_->section().error(ErrorCode::Malformed, 0, "expected one row for each name");
-      if (id != matched) {
-        SPROF_TRY(Name stored, name(id));
-        if (stored != wanted)
-          return {};
-        matched = id;
-      }
-      hit(function, id);
-      return {};
-    });
-  }
-
-  Result<void> read_callers(const RecordPlace &place, std::vector<Frame> &callers) const {
-    callers.clear();
-    if (!traits.context_sensitive)
-      return {};
-    return file_.contexts->decode(place.context, [&](std::string_view bytes, Fault &fault) {
-      Cursor in(bytes, fault);
-      decode_context(in, file_.grammar, callers);
-      if (!in.at_end() || callers.back().name != NameId{place.name})
-        in.fail(bytes.data(), "the context that the index describes");
-      callers.pop_back();
-    });
   }
 
   uint32_t key_in(const RecordPlace &place) const {
@@ -485,45 +441,9 @@ private:
     });
   }
 
-  Result<void> check_index(unsigned threads) const {
-    format::IndexContents contents;
-    contents.file_checksum = file_.file_checksum;
-    contents.functions.reserve(directory_.size());
-    for (uint32_t function = 0; function < directory_.size(); function++) {
-      contents.functions.push_back(directory_.place(function));
-      if (traits.context_sensitive && contents.functions.back().context_id != function)
-        return index_->section().error(ErrorCode::Malformed, 0,
-                                       "expected no index, since the contexts are out of order");
-      contents.nested_functions +=
-          !file_.record_section_at(contents.functions.back().section)->flat;
-    }
-    const NameSection &table = file_.name_table();
-    SPROF_TRY(contents.name_guids, table.guids(threads));
-    for (uint32_t id = 0; table.has_text() && id < table.size(); id += format::kNamesPerStart)
-      contents.name_starts.push_back(table.offset_of(id));
-    if (file_.symbols && file_.symbols->has_text()) {
-      SPROF_TRY(contents.symbol_guids, file_.symbols->guids(threads));
-      for (uint32_t id = 0; id < file_.symbols->size(); id++)
-        contents.symbol_offsets.push_back(file_.symbols->offset_of(id));
-    }
-    for (size_t at = 0; at < sections.size(); at++) {
-      if (sections[at].type != format::kIndex) {
-        SPROF_TRY(contents.sections.emplace_back(), file_.sections[at].checked_pieces(threads));
-      }
-    }
-
-    Bytes expected = format::encode_index(contents);
-    std::string_view stored = index_->section().stored();
-    if (stored == expected.view())
-      return {};
-    return index_->section().error(
-        ErrorCode::Malformed,
-        static_cast<uint64_t>(std::ranges::mismatch(stored, expected).in1 - stored.begin()),
-        "expected an index that agrees with the contents; rewriting the profile makes a new one");
-  }
-
   BinaryFile file_;
   const IndexView *index_ = nullptr;
+  std::unique_ptr<IndexLookup> lookup_; ///< Set if `index_` is.
   bool skip_flat_ = false;
   mutable Directory directory_{file_};
   Once directory_read_;

@@ -15,7 +15,8 @@ IndexView::State IndexView::read_header(uint32_t file_checksum) {
   std::string_view bytes(header.data(), stored.size());
   Fault fault;
   Cursor in(bytes, fault);
-  if (in.u32("a version") > format::kIndexVersion)
+  version_ = in.u32("a version");
+  if (version_ > format::kIndexWithGroups)
     return State::Newer;
   uint32_t stored_file_checksum = in.u32("the file's checksum");
   nested_functions_ = in.u32("a count");
@@ -32,16 +33,23 @@ IndexView::State IndexView::read_header(uint32_t file_checksum) {
   uint32_t checksum = checksum32({bytes.data(), in.position()});
   bool intact = in.u32("a checksum") == checksum && !fault;
   bool tables_fill_section = offset == section_.stored().size();
-  if (!intact || !tables_fill_section || nested_functions_ > function_count())
-    return State::Damaged;
-  for (format::IndexTable buckets :
-       {format::kFunctionBuckets, format::kNameBuckets, format::kSymbolBuckets})
-    if (tables_[buckets].rows() !=
-        format::bucket_count_for(tables_[format::entries_of(buckets)].rows()) + 1)
-      return State::Damaged;
-  if (tables_[format::kFunctionEntries].rows() != function_count())
+  if (!intact || !tables_fill_section || !has_consistent_tables())
     return State::Damaged;
   return stored_file_checksum == file_checksum ? State::Usable : State::Stale;
+}
+
+bool IndexView::has_consistent_tables() const {
+  auto is_map_of_guids = [&](format::IndexTable buckets) {
+    return tables_[buckets].rows() ==
+           format::bucket_count_for(tables_[format::entries_of(buckets)].rows()) + 1;
+  };
+  if (!is_map_of_guids(format::kNameBuckets) || !is_map_of_guids(format::kSymbolBuckets))
+    return false;
+  if (version_ == format::kIndexWithGroups)
+    return tables_[format::kFunctionTable].rows() == format::group_count_for(function_count());
+  return version_ == format::kIndexWithRows && nested_functions_ <= function_count() &&
+         is_map_of_guids(format::kFunctionBuckets) &&
+         tables_[format::kFunctionEntries].rows() == function_count();
 }
 
 Result<Row> IndexView::row(PackedTable::RowReader &reader, uint64_t number) const {
@@ -56,22 +64,28 @@ Result<Row> IndexView::row(format::IndexTable table, uint64_t number) const {
   return row(reader, number);
 }
 
-Result<void> IndexView::search(format::IndexTable buckets, Guid guid,
-                               const std::function<Result<void>(uint64_t)> &candidate) const {
+Result<void> IndexView::for_each_entry(format::IndexTable buckets, uint64_t bucket,
+                                       llvm::function_ref<Result<void>(const Row &)> visit) const {
   PackedTable::RowReader starts(tables_[buckets], section_.file(), section_.stored());
   PackedTable::RowReader entries(tables_[format::entries_of(buckets)], section_.file(),
                                  section_.stored());
-  uint64_t bucket = format::bucket_of(guid, tables_[buckets].rows() - 1);
   SPROF_TRY(Row begin, row(starts, bucket));
   SPROF_TRY(Row end, row(starts, bucket + 1));
   for (uint64_t number = begin[0]; number < end[0]; number++) {
     SPROF_TRY(Row entry, row(entries, number));
-    uint64_t fingerprint = entry[0];
-    uint64_t value = entry[1];
-    if (fingerprint == format::fingerprint_of(guid, buckets))
-      SPROF_CHECK(candidate(value));
+    SPROF_CHECK(visit(entry));
   }
   return {};
+}
+
+Result<void> IndexView::search(format::IndexTable buckets, Guid guid,
+                               llvm::function_ref<Result<void>(uint64_t)> candidate) const {
+  uint64_t bucket = format::bucket_of(guid, tables_[buckets].rows() - 1);
+  return for_each_entry(buckets, bucket, [&](const Row &entry) {
+    uint64_t fingerprint = entry[0];
+    uint64_t value = entry[1];
+    return fingerprint == format::fingerprint_of(guid, buckets) ? candidate(value) : Result<void>();
+  });
 }
 
 } // namespace sprof

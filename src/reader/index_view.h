@@ -3,8 +3,9 @@
 #include "format/index.h"
 #include "reader/section_bytes.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <array>
-#include <functional>
 
 namespace sprof {
 
@@ -25,21 +26,30 @@ public:
   State state() const { return state_; }
   const SectionBytes &section() const { return section_; }
 
-  uint32_t function_count() const { return tables_[format::kFunctionTable].rows(); }
+  uint32_t version() const { return version_; }
+  uint32_t function_count() const {
+    return version_ == format::kIndexWithGroups ? nested_functions_
+                                                : tables_[format::kFunctionTable].rows();
+  }
   uint32_t nested_function_count() const { return nested_functions_; }
 
   Result<format::Row> row(format::IndexTable table, uint64_t number) const;
 
+  /// Calls `visit` with each entry of one bucket of a map, in order.
+  Result<void> for_each_entry(format::IndexTable buckets, uint64_t bucket,
+                              llvm::function_ref<Result<void>(const format::Row &)> visit) const;
   /// Calls `candidate` with each value in a map that may be `guid`'s, in order.
   Result<void> search(format::IndexTable buckets, Guid guid,
-                      const std::function<Result<void>(uint64_t value)> &candidate) const;
+                      llvm::function_ref<Result<void>(uint64_t value)> candidate) const;
 
 private:
   State read_header(uint32_t file_checksum);
+  bool has_consistent_tables() const;
   Result<format::Row> row(format::PackedTable::RowReader &reader, uint64_t number) const;
 
   const SectionBytes &section_;
   std::array<format::PackedTable, format::kIndexTableCount> tables_;
+  uint32_t version_ = 0;
   uint32_t nested_functions_ = 0;
   State state_;
 };

@@ -193,6 +193,11 @@ Result<std::vector<NameId>> Reader::function_names(unsigned threads) const {
 }
 
 Result<std::optional<FunctionIndex>> Reader::find(Name name) const {
+  // A name may end thousands of contexts. An indexed file has each name once.
+  if (traits().context_sensitive && indexed()) {
+    SPROF_TRY(std::optional<NameId> id, find_name(name));
+    return id ? find(*id, {}) : std::optional<FunctionIndex>();
+  }
   std::vector<FunctionIndex> named;
   SPROF_CHECK(impl_->store->find_functions({&name, 1}, named));
   std::optional<FunctionIndex> found;
@@ -209,6 +214,29 @@ Result<std::optional<FunctionIndex>> Reader::find(Name name) const {
     found = index;
   }
   return found;
+}
+
+Result<std::optional<FunctionIndex>> Reader::find(NameId name,
+                                                  std::span<const Frame> callers) const {
+  if (!traits().context_sensitive) {
+    SPROF_TRY(Name text, this->name(name));
+    return callers.empty() ? find(text) : std::optional<FunctionIndex>();
+  }
+  std::vector<Frame> wanted(callers.begin(), callers.end());
+  wanted.push_back({name, {}});
+  std::vector<Frame> key;
+  for (uint32_t low = 0, high = function_count(); low < high;) {
+    uint32_t middle = low + (high - low) / 2;
+    SPROF_TRY(NameId own_name, impl_->store->key_of(FunctionIndex{middle}, key));
+    key.push_back({own_name, {}});
+    if (key == wanted)
+      return std::optional(FunctionIndex{middle});
+    if (key < wanted)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return std::nullopt;
 }
 
 Result<std::vector<FunctionIndex>> Reader::select(std::span<const Name> names) const {

@@ -9,6 +9,10 @@
 // Following every callee would reach most of the profile. So the search goes on only from a record
 // that passes a looser form of each of LLVM's tests: an equal base name, an equal checksum, or
 // calls that mostly go to functions of the module.
+//
+// Of a context-sensitive profile, LLVM reads every context of a candidate, but looks only at the
+// one without callers. The others matter only where they lead to a context that it had loaded
+// before, because it then reads that again and so doubles its counts.
 #include "slice/llvm_rename_search.h"
 
 #include "names/demangle.h"
@@ -59,7 +63,8 @@ public:
     SPROF_TRY(std::vector<NameId> callers, find_new_functions(module));
     if (callers.empty())
       return {};
-    for (FunctionIndex record : records_)
+    std::vector<FunctionIndex> first_loaded = records_;
+    for (FunctionIndex record : first_loaded)
       SPROF_CHECK(note_calls_in(record));
 
     // A record that is read late can hold another copy of a function, with further callees. So
@@ -75,7 +80,7 @@ public:
           followed.insert(candidate);
         }
     }
-    return {};
+    return add_candidates_among_callers(first_loaded);
   }
 
 private:
@@ -131,17 +136,40 @@ private:
   }
 
   Result<void> read_callees_of(NameId caller) {
-    std::vector<Name> names;
+    std::vector<NameId> unread;
     for (const auto &[site, callees] : profiled_[caller].callees)
       for (NameId callee : callees)
         if (!in_module_.contains(callee) && candidates_.insert(callee).second)
-          names.push_back(reader_.names()[callee]);
-    if (names.empty())
-      return {};
-    SPROF_TRY(std::vector<FunctionIndex> found, reader_.select(names));
-    for (FunctionIndex record : found)
-      SPROF_CHECK(note_calls_in(record));
-    records_.insert(records_.end(), found.begin(), found.end());
+          unread.push_back(callee);
+    for (NameId callee : unread) {
+      SPROF_TRY(std::optional<FunctionIndex> record, reader_.find(callee, {}));
+      if (record) {
+        SPROF_CHECK(note_calls_in(*record));
+        records_.push_back(*record);
+      }
+    }
+    return {};
+  }
+
+  /// Adds each context that ends in a candidate and that one of `contexts` extends.
+  Result<void> add_candidates_among_callers(std::span<const FunctionIndex> contexts) {
+    std::span<const Frame> previous;
+    for (FunctionIndex context : contexts) {
+      SPROF_TRY(Function function, reader_.load(context));
+      std::span<const Frame> callers = function.callers();
+      // Neighbours share most of their callers, which need not be looked up again.
+      auto shared =
+          static_cast<size_t>(std::ranges::mismatch(callers, previous).in1 - callers.begin());
+      previous = callers;
+      for (size_t depth = shared; depth < callers.size(); depth++) {
+        if (!candidates_.contains(callers[depth].name))
+          continue;
+        SPROF_TRY(std::optional<FunctionIndex> record,
+                  reader_.find(callers[depth].name, callers.first(depth)));
+        if (record)
+          records_.push_back(*record);
+      }
+    }
     return {};
   }
 

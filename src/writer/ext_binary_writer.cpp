@@ -347,6 +347,7 @@ private:
     table.reserve(sections_.size());
     for (const EncodedSection &section : sections_)
       table.push_back(section.entry);
+    index_.version = plan_.has_context_groups() ? kIndexWithGroups : kIndexWithRows;
     index_.file_checksum = file_checksum(table, sections_[position_of(kSummary)].payload.view());
     add_section(kIndex, 0) = encode_index(index_);
   }

@@ -290,7 +290,10 @@ Result<Plan> Plan::make(const Source &source, const WriteOptions &options) {
       entry.key = plan.ranks[entry.key];
   plan.has_duplicate_names |= has_repeated_keys(plan);
   // The complement sorts the largest total first.
-  auto order = [](const Entry &entry) { return std::pair(~entry.total, entry.key); };
+  bool by_total = !plan.has_context_groups();
+  auto order = [&](const Entry &entry) {
+    return std::pair(by_total ? ~entry.total : 0, entry.key);
+  };
   if (!std::ranges::is_sorted(plan.functions, {}, order))
     std::ranges::sort(plan.functions, {}, order);
   return plan;

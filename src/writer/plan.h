@@ -44,8 +44,9 @@ struct Plan {
   const Source &source;
   const WriteOptions &options;
 
-  std::vector<Entry> functions = {}; ///< Largest total first, then by key.
-  std::vector<Name> names = {};      ///< Those in use, in name order.
+  /// Largest total first and then by key, or by key alone if has_context_groups().
+  std::vector<Entry> functions = {};
+  std::vector<Name> names = {}; ///< Those in use, in name order.
   /// Those that only hidden versions use, in name order, if the output holds versions.
   std::vector<Name> hidden_names = {};
   /// By NameId: the position in `names`, which `hidden_names` continues.
@@ -68,6 +69,8 @@ struct Plan {
   uint32_t gcov_version() const;
   bool is_gcov_3() const;
   bool has_own_sections() const { return options.format == Format::ExtBinary && options.index; }
+  /// Whether the index describes contexts by groups, for which their records must be in order.
+  bool has_context_groups() const { return has_own_sections() && !contexts.empty(); }
   bool holds_descriptions() const { return has_own_sections() && options.descriptions; }
   /// A described line profile has nothing but its descriptions to tell versions apart.
   bool holds_versions() const {

@@ -13,7 +13,40 @@ Section section_of(const std::string &file, uint64_t type) {
   return *section;
 }
 
+std::vector<std::string> describe_each(const std::vector<Function> &functions,
+                                       const Reader &reader) {
+  std::vector<std::string> described;
+  for (Function function : functions)
+    described.push_back(describe(function, reader.names()));
+  return described;
+}
+
 } // namespace
+
+TEST_CASE("contexts are found the same with the index, without it and in text", "[index]") {
+  Profile profile = random_profile(GENERATE(1U, 2U), {.context_sensitive = true}, 200);
+  Opened plain(to_bytes(profile, {.index = false}));
+  Opened file(to_bytes(profile, GENERATE(WriteOptions{}, WriteOptions{.index = false},
+                                         WriteOptions{.compression = Compression::Zlib},
+                                         WriteOptions{.format = Format::Text})));
+  auto id_of = [&](NameId id) {
+    return require_some(require_ok(file->find_name(profile.names()[id])));
+  };
+  for (Function function : profile.functions()) {
+    std::vector<Frame> callers(function.callers().begin(), function.callers().end());
+    for (Frame &frame : callers)
+      frame.name = id_of(frame.name);
+    FunctionIndex found = require_some(require_ok(file->find(id_of(function.name()), callers)));
+    CHECK(require_ok(file->load(found)).total() == function.total());
+    callers.push_back({id_of(function.name()), {12345}});
+    CHECK_FALSE(require_ok(file->find(id_of(function.name()), callers)));
+
+    Name name = profile.names()[function.name()];
+    CHECK(require_ok(file->find(name)).has_value() == profile.find(name).has_value());
+    CHECK(require_ok(file->select({&name, 1})).size() ==
+          require_ok(plain->select({&name, 1})).size());
+  }
+}
 
 TEST_CASE("names and symbols are found without decoding a record", "[index]") {
   Profile profile = parse("main:30:2\n 1: 10 called:4\n 2: inlined:20\n  1: 20\n");
@@ -38,9 +71,13 @@ TEST_CASE("names and symbols are found without decoding a record", "[index]") {
 }
 
 TEST_CASE("a damaged index gives an error or the right answer, and fails the check", "[index]") {
-  Profile profile = random_profile(
-      3, {.probe_based = true, .compression = GENERATE(Compression::None, Compression::Zlib)}, 10);
+  Profile profile = random_profile(3,
+                                   {.context_sensitive = GENERATE(false, true),
+                                    .probe_based = true,
+                                    .compression = GENERATE(Compression::None, Compression::Zlib)},
+                                   10);
   std::string good = to_bytes(profile);
+  Opened intact(good);
   Section index = section_of(good, kIndexType);
   // The first four bytes are the version, and a newer index is not damaged.
   for (uint64_t at = index.offset + 4; at < index.offset + index.size; at++) {
@@ -50,10 +87,12 @@ TEST_CASE("a damaged index gives an error or the right answer, and fails the che
     Result<Reader> reader = Reader::borrow(bytes_of(bad));
     if (!reader)
       continue;
-    for (Function function : profile.functions())
-      if (auto loaded = reader->load(profile.names()[function.name()]))
-        REQUIRE(describe(require_some(*loaded), reader->names()) ==
-                describe(function, profile.names()));
+    for (Function function : profile.functions()) {
+      IrName name{profile.names()[function.name()].text(), SuffixPolicy::None};
+      if (auto loaded = reader->load_module({&name, 1}))
+        REQUIRE(describe_each(*loaded, *reader) ==
+                describe_each(require_ok(intact->load_module({&name, 1})), *intact));
+    }
     REQUIRE_FALSE(reader->check());
   }
 }
@@ -61,7 +100,7 @@ TEST_CASE("a damaged index gives an error or the right answer, and fails the che
 TEST_CASE("a newer or left-over index is ignored", "[index]") {
   std::string file = to_bytes(parse("main:30:2\n 1: 30\n"));
   bool newer = GENERATE(false, true);
-  file[section_of(file, newer ? kIndexType : 1).offset]++;
+  file[section_of(file, newer ? kIndexType : 1).offset] += 2;
   Opened opened(file);
   CHECK_FALSE(opened->indexed());
   CHECK(require_some(require_ok(opened->load("main"))).total() == 30);

@@ -70,4 +70,25 @@ TEST_CASE("a repaired slice has LLVM's rename candidates if it is asked to", "[s
   CHECK_FALSE(part.find(Name("unrelated")));
 }
 
+TEST_CASE("a slice has only those contexts of a rename candidate that LLVM can notice", "[slice]") {
+  Reader reader = require_ok(Reader::borrow(bytes_of(R"([main]:30:1
+ 1: 10 feed:10
+[feed]:10:10
+ 1: 10
+[feed:1 @ chew]:5:5
+ 1: 5
+[farm:1 @ feed]:4:4
+ 1: 4
+[barn:1 @ feed]:3:3
+ 1: 3
+[barn:1 @ feed:2 @ main]:2:2
+ 1: 2
+)")));
+  std::string part = to_text(require_ok(slice(reader, renamed_module())));
+  CHECK(contains(part, "[feed]"));
+  CHECK(contains(part, "[barn:1 @ feed]"));
+  CHECK_FALSE(contains(part, "farm"));
+  CHECK_FALSE(contains(part, "chew"));
+}
+
 } // namespace sprof::test
