@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace sprof {
@@ -59,6 +61,14 @@ public:
   Result<void> add(const Source &source, Weight weight = {});
 
   Merged finish() &&;
+
+  /// For a merge that is spread over processes: all that was added, not yet rounded, in `parts`
+  /// pieces that each have some of the functions. However inputs are grouped, finish() gives the
+  /// same result once each piece has reached it once, through any number of mergers. The bytes are
+  /// not a profile, and only this release reads them. Neither call works in a sharded merge.
+  Result<std::vector<std::string>> partial_sums(uint32_t parts = 1) &&;
+  /// As add(). A piece that is refused or damaged leaves the merger as it was.
+  Result<void> add_partial_sum(std::string_view bytes);
 
 private:
   struct Impl;

@@ -14,6 +14,7 @@
 #include "support/containers/id_table.h"
 #include "support/containers/runs.h"
 #include "support/parallel.h"
+#include "transform/partial_sum.h"
 #include "transform/weighting.h"
 
 #include <atomic>
@@ -67,16 +68,20 @@ Result<void> check_same_kind(bool earlier, bool next, const std::string &kind) {
                     : "this profile is not " + kind + ", but earlier inputs are"};
 }
 
+// A shard has only a fingerprint of the other functions, which a partial sum would count again.
+Result<void> require_unsharded(const MergeOptions &options) {
+  if (options.shard_count == 1)
+    return {};
+  return Error{ErrorCode::InvalidArgument, "a sharded merge neither makes nor takes partial sums"};
+}
+
 } // namespace
 
 struct Merger::Impl {
-  /// The sum so far for one key and checksum.
-  struct Slot {
+  struct Slot : UnroundedFunction {
     NameId name;
     uint64_t checksum;
     std::vector<Frame> callers;
-    OwnedFunction sum = {};
-    OwnedFunction fractions = {}; ///< Empty as long as every weight is whole.
     std::mutex mutex = {};
   };
 
@@ -100,13 +105,7 @@ struct Merger::Impl {
   GcovSymbolTable gcov_symbols;
   bool has_input = false;
   bool has_functions = false;
-  /// The sum of a hash of each input whose weight is not whole.
-  uint64_t contents_seed = 0;
-  uint64_t truncated_inputs = 0;
-  Wide fractions = 0; ///< Of all inputs, whatever the shard.
-  bool fades = false;
-  /// The fingerprints of the inputs that may fail to fade.
-  std::vector<uint64_t> stalling;
+  FractionalInputs fractional;
   std::atomic<bool> saturated = false;
   /// Some input had a total that its lines do not give.
   std::atomic<bool> has_own_totals = false;
@@ -136,10 +135,9 @@ struct Merger::Impl {
   }
 
   // A profile with no functions has no kind, so it fits with any other.
-  Result<void> add_traits(const Source &source) {
+  Result<void> add_traits(const Traits &next, bool next_has_functions) {
     Traits &traits = profile.traits();
-    const Traits &next = source.traits();
-    if (source.function_count() != 0) {
+    if (next_has_functions) {
       if (has_functions) {
         SPROF_CHECK(check_same_kind(traits.probe_based, next.probe_based, "probe-based"));
         SPROF_CHECK(
@@ -248,19 +246,19 @@ struct Merger::Impl {
       faint += worker.faint_counts;
     }
     std::scoped_lock lock(profile_mutex);
-    contents_seed += mix_seed(0, input_fingerprint);
+    fractional.contents_seed += mix_seed(0, input_fingerprint);
     for (const Worker &worker : workers)
-      fractions += worker.fractions;
-    truncated_inputs += is_truncated(weight) ? 1 : 0;
-    fades |= weight.numerator < weight.denominator;
+      fractional.fractions += worker.fractions;
+    fractional.truncated += is_truncated(weight) ? 1 : 0;
+    fractional.fades |= weight.numerator < weight.denominator;
     if (may_stall(faint, weight))
-      stalling.push_back(input_fingerprint);
+      fractional.stalling.push_back(input_fingerprint);
   }
 
   /// With no seed, there is no dither.
   Function carries_of(const Slot &slot, std::optional<uint64_t> seed, Worker &worker) const {
     uint64_t dither = seed ? dither_for(*slot.fractions, profile.names(), *seed) : 0;
-    return round_fractions(*slot.fractions, profile.names(), dither, truncated_inputs,
+    return round_fractions(*slot.fractions, profile.names(), dither, fractional.truncated,
                            worker.input);
   }
 
@@ -270,8 +268,9 @@ struct Merger::Impl {
     uint64_t of_whole_parts = skipped;
     for (const Slot &slot : slots)
       of_whole_parts += fingerprint(*slot.sum, profile.names());
-    uint64_t seed = mix_seed(contents_seed, of_whole_parts);
-    bool may_repeat = !stalling.empty() || fractions < Wide{kSureCarries} * kUnit;
+    uint64_t seed = mix_seed(fractional.contents_seed, of_whole_parts);
+    const std::vector<uint64_t> &stalling = fractional.stalling;
+    bool may_repeat = !stalling.empty() || fractional.fractions < Wide{kSureCarries} * kUnit;
     if (may_repeat && options.seed)
       return mix_seed(seed, *options.seed);
     // A shard cannot tell whether the others have changed.
@@ -322,7 +321,7 @@ Result<void> Merger::add(const Source &source, Weight weight) {
   SPROF_CHECK(source.prepare(options.threads));
   SPROF_TRY(std::vector<Name> symbols, source.symbols());
   std::unique_lock lock(impl_->profile_mutex);
-  SPROF_CHECK(impl_->add_traits(source));
+  SPROF_CHECK(impl_->add_traits(source.traits(), source.function_count() != 0));
   for (Name symbol : symbols)
     impl_->profile.add_symbol(symbol);
   std::vector<NameId> ids = impl_->add_names(source);
@@ -362,6 +361,66 @@ Result<void> Merger::add(const Source &source, Weight weight) {
   return {};
 }
 
+Result<std::vector<std::string>> Merger::partial_sums(uint32_t parts) && {
+  SPROF_CHECK(require_unsharded(impl_->options));
+  if (parts == 0)
+    return Error{ErrorCode::InvalidArgument, "a partial sum needs at least one part"};
+  const Profile &profile = impl_->profile;
+  PartialSum whole{.traits = profile.traits(),
+                   .has_input = impl_->has_input,
+                   .has_functions = impl_->has_functions,
+                   .has_own_totals = impl_->has_own_totals,
+                   .saturated = impl_->saturated,
+                   .fractional = impl_->fractional};
+  for (uint32_t id = 0; id < profile.names().size(); id++)
+    whole.names.add(profile.names()[NameId{id}]);
+  SPROF_TRY(whole.symbols, profile.symbols());
+  for (const auto &[name, symbol] : impl_->gcov_symbols.by_long_name())
+    whole.gcov_symbols.push_back(symbol);
+  BodySet bodies;
+  for (Impl::Slot &slot : impl_->slots) {
+    if (profile.has_descriptions())
+      bodies.add(*slot.sum);
+    whole.functions.push_back({std::move(slot.sum), std::move(slot.fractions)});
+  }
+  SPROF_TRY(whole.descriptions, find_descriptions(profile, bodies.keys()));
+  return encode_in_parts(whole, parts);
+}
+
+Result<void> Merger::add_partial_sum(std::string_view bytes) {
+  SPROF_CHECK(require_unsharded(impl_->options));
+  SPROF_TRY(PartialSum more, decode_partial_sum(bytes));
+  if (!more.has_input)
+    return {};
+  std::unique_lock lock(impl_->profile_mutex);
+  SPROF_CHECK(impl_->add_traits(more.traits, more.has_functions));
+  for (Name symbol : more.symbols)
+    impl_->profile.add_symbol(symbol);
+  for (const GcovSymbol &symbol : more.gcov_symbols)
+    impl_->gcov_symbols.add(symbol);
+  impl_->fractional.add(more.fractional);
+  std::vector<NameId> ids = impl_->profile.names().intern_all(more.names);
+  NameMapper rename = [&](NameId id) { return ids[index_of(id)]; };
+  add_descriptions(impl_->profile, std::move(more.descriptions), rename);
+  lock.unlock();
+
+  if (more.has_own_totals)
+    impl_->has_own_totals = true;
+  if (more.saturated)
+    impl_->saturated = true;
+  Impl::Worker worker;
+  for (const UnroundedFunction &function : more.functions) {
+    worker.input.start_copy(*function.sum, rename);
+    Impl::Slot &slot = impl_->slot_for(draft_of(worker.input), (*function.sum).root().checksum());
+    impl_->add_part(worker, slot, slot.sum);
+    if (function.fractions) {
+      worker.input.start_copy(*function.fractions, rename);
+      impl_->add_part(worker, slot, slot.fractions);
+    }
+  }
+  return {};
+}
+
 Merged Merger::finish() && {
   impl_->add_carries();
   std::vector<OwnedFunction> sums;
@@ -377,7 +436,7 @@ Merged Merger::finish() && {
   if (!impl_->gcov_symbols.empty())
     impl_->shorten_names();
   profile.traits().derived_totals &= !impl_->has_own_totals;
-  if (impl_->fades)
+  if (impl_->fractional.fades)
     drop_faded_versions(profile);
   for (uint32_t id = 0; id < profile.names().size(); id++)
     profile.traits().md5_names |= !profile.names()[NameId{id}].has_text();
