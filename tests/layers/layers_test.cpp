@@ -13,7 +13,7 @@ std::string architecture() { return read_file(source_path("docs/architecture.md"
 SourceFiles product_files() {
   const std::set<std::string> extensions = {".h", ".hpp", ".inc", ".c", ".cc", ".cpp"};
   SourceFiles files;
-  for (const char *folder : {"include", "src", "tools", "plugin"}) {
+  for (const char *folder : {"include", "src", "tools", "plugin", "python"}) {
     std::filesystem::path root = source_path(folder);
     for (const auto &entry : std::filesystem::recursive_directory_iterator(root))
       if (extensions.contains(entry.path().extension()))
