@@ -43,21 +43,21 @@ struct Column {
 
   std::string_view name;
   Type type = Type::Uint64;
-  /// ColumnTable::rows values. It may be kept after the table is gone.
+  /// ColumnTable::rows values. They may be kept after the table and the source are gone.
   std::shared_ptr<void> values = {};
 };
 
-/// It owns all that it holds, and outlives its source.
 struct ColumnTable {
   size_t rows = 0;
   std::vector<Column> columns;
-  /// All the names of the source, each once. The tables of one source agree on them.
-  NameTable names;
+  /// An id in the source's names() for each distinct name. The tables of one source agree on them.
+  std::vector<NameId> names;
 };
 
 struct TableOptions {
   /// Gives rows to every version of a function, instead of what compilers see.
   bool all_versions = false;
+  /// For Source::prepare(). One thread fills the columns.
   unsigned threads = 1;
 };
 

@@ -13,10 +13,7 @@ struct ColumnBuffer {
   size_t rows;
 
   template <class T> py::buffer_info as() const {
-    // An empty column has no memory, but a buffer must have an address.
-    static T no_values;
-    return {rows == 0 ? &no_values : static_cast<T *>(column.values.get()),
-            static_cast<py::ssize_t>(rows)};
+    return {static_cast<T *>(column.values.get()), static_cast<py::ssize_t>(rows)};
   }
 
   py::buffer_info info() const {
@@ -26,7 +23,22 @@ struct ColumnBuffer {
   }
 };
 
-py::object to_table(const ColumnTable &table) {
+/// A table's names. Making a str of each takes longer than making the table, so that waits.
+struct TableNames {
+  ProfileHandle profile;
+  std::vector<NameId> ids;
+
+  py::object get(size_t code) const {
+    return to_python(value_of(profile.source())->names()[ids.at(code)]);
+  }
+
+  py::list all() const {
+    const Names &names = value_of(profile.source())->names();
+    return to_list(ids, [&](NameId id) { return to_python(names[id]); });
+  }
+};
+
+py::object to_table(const ProfileHandle &profile, ColumnTable table) {
   py::dict buffers;
   py::list name_columns;
   for (const Column &column : table.columns) {
@@ -34,15 +46,13 @@ py::object to_table(const ColumnTable &table) {
     if (column.type == Column::Type::Name)
       name_columns.append(to_str(column.name));
   }
-  py::list names(table.names.size());
-  for (uint32_t id = 0; id < table.names.size(); id++)
-    names[id] = to_python(table.names[NameId{id}]);
-  return py::module_::import("sprof._table").attr("Table")(buffers, names, name_columns);
+  TableNames names{profile, std::move(table.names)};
+  return py::module_::import("sprof._table").attr("Table")(buffers, std::move(names), name_columns);
 }
 
 void bind_table(ProfileClass &profile, const char *method, TableKind kind, const char *doc) {
   auto make = [kind](const ProfileHandle &self, bool all_versions) {
-    return to_table(self.use([&](const Source &source) {
+    return to_table(self, self.use([&](const Source &source) {
       return make_table(source, kind, {.all_versions = all_versions, .threads = self.threads()});
     }));
   };
@@ -54,6 +64,9 @@ void bind_table(ProfileClass &profile, const char *method, TableKind kind, const
 void bind_columns(py::module_ &module, ProfileClass &profile) {
   py::class_<ColumnBuffer>(module, "_ColumnBuffer", py::buffer_protocol())
       .def_buffer(&ColumnBuffer::info);
+  py::class_<TableNames>(module, "_TableNames")
+      .def("get", &TableNames::get, "code"_a)
+      .def("all", &TableNames::all);
   bind_table(profile, "functions", TableKind::Functions,
              R"(A row for each record: function, head, total, samples, checksum, nodes, callers.
 

@@ -21,6 +21,10 @@ __version__: str
 
 class _Bound(type): ...  # The metaclass that pybind11 gives its classes.
 
+class _TableNames(metaclass=_Bound):
+    def get(self, code: int) -> Name: ...
+    def all(self) -> list[Name]: ...
+
 class Node(metaclass=_Bound):
     @property
     def name(self) -> Name: ...

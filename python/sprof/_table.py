@@ -1,6 +1,7 @@
 """The columns that the library fills, as NumPy arrays."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy
@@ -11,22 +12,33 @@ from ._values import Name
 if TYPE_CHECKING:
     import pandas
 
+    from ._core import _TableNames
+
 
 class Table(dict[str, NDArray[Any]]):
     """Arrays of one length, by column. They stay valid when the profile is gone.
 
-    Each of `name_columns` holds positions in `names`, so table.names[table["function"]] spells one
-    out. All tables of a profile have the same `names`.
+    Each of `name_columns` holds codes, which are positions in `names`. So
+    table.names[table["function"]] spells one out. All tables of a profile have the same codes.
     """
 
-    def __init__(self, columns: Mapping[str, Any], names: Sequence[Name],
+    def __init__(self, columns: Mapping[str, Any], names: "_TableNames",
                  name_columns: Iterable[str]) -> None:
         for title, column in columns.items():
             array = numpy.asarray(column)
             # A buffer says `unsigned long long`, which NumPy tells apart from its own uint64.
             self[title] = array.view(array.dtype.str)
-        self.names: NDArray[numpy.object_] = numpy.array(names, dtype=object)
         self.name_columns = tuple(name_columns)
+        self._names = names
+
+    def name(self, code: int) -> Name:
+        """One of `names`, without the cost of making them all."""
+        return self._names.get(code)
+
+    @cached_property
+    def names(self) -> NDArray[numpy.object_]:
+        """Every name of the profile, by code."""
+        return numpy.array(self._names.all(), dtype=object)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A data frame on the same memory, whose name columns are categorical."""

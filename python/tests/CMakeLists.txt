@@ -16,5 +16,3 @@ else()
   sprof_add_python_test(python ${Python_EXECUTABLE} --ignore test_wheel.py)
 endif()
 sprof_add_python_test(python-wheel ${Python_EXECUTABLE} test_wheel.py)
-# It compiles the library, so it starts early.
-set_tests_properties(python-wheel PROPERTIES COST 900)

@@ -62,5 +62,12 @@ def test_the_largest_counts_and_guids_are_exact():
     assert frame["function"].tolist() == [2**64 - 2] and frame["count"].tolist() == [2**64 - 1]
 
 
+def test_a_name_that_a_file_has_twice_gets_one_code():
+    contents = sprof.open(b"a:2:0\n 1: 2 f1:1\nb:1:0\n 1: 1 f2:1\n").to_bytes(index=False)
+    calls = sprof.open(contents.replace(b"f2", b"f1")).calls()
+    assert calls.names.tolist() == ["a", "b", "f1"]
+    assert calls.to_pandas()["callee"].tolist() == [calls.name(2)] * 2
+
+
 def test_an_empty_table_has_its_columns():
     assert sprof.open(b"").calls().to_pandas().shape == (0, 6)

@@ -119,12 +119,14 @@ def test_nothing_outlives_its_data(as_file):
     view = profile().with_symbols([f"cold{i}" for i in range(2)]).with_partial(False)
     counts = profile().lines()["count"][1:]
     keys = iter(profile())
+    table = profile().functions()
     gc.collect()
     overwriting = [bytearray(b"\xff" * size) for size in range(1, 3000)]
     assert (leaf.name, leaf.lines) == ("leaf", [(7, 0, 100)])
     assert sorted(call.name for call in edited.calls) == ["inner", "parse"]
     assert view.symbols() == ["cold0", "cold1"] and view["parse"].total == 90
     assert counts.tolist() == [200, 300, 100, 90]
+    assert table.names[table["function"]].tolist() == ["main", "parse"]
     assert sorted(keys) == ["main", "parse"] and overwriting
 
 

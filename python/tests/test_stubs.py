@@ -22,7 +22,7 @@ def test_stubtest_agrees():
 
 def declared_functions(body, owner):
     for node in body:
-        if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
+        if isinstance(node, ast.ClassDef) and node.name != "_Bound":
             yield from declared_functions(node.body, getattr(owner, node.name))
         elif isinstance(node, ast.FunctionDef) and not node.decorator_list:
             if node.name == "__init__" or not node.name.startswith("__"):

@@ -57,9 +57,18 @@ def test_a_wheel_is_built_from_the_tree(repository, pip):
 
 
 def test_pip_installs_from_a_git_url(repository, pip):
-    # This compiles the library afresh, so it does so without optimisation or the optional parts.
+    # CMake configures and links the clone, but compiling all of it again would take minutes. Only
+    # code.cpp depends on the optional libraries, which are left out here.
+    launcher = Path("reuse-object").resolve()
+    launcher.write_text(f"""#!/bin/bash
+        [[ $* =~ \\ -o\\ ([^ ]+) ]] && object=${{BASH_REMATCH[1]}}
+        [[ $object == */code.cpp.o || ! -e "{BUILD}/$object" ]] && exec "$@"
+        cp "{BUILD}/$object" "$object"
+        """)
+    launcher.chmod(0o755)
     run(*pip, "install", *OFFLINE, f"git+file://{repository}",
-        CMAKE_ARGS="-DCMAKE_BUILD_TYPE=None -DSPROF_BUILD_IR=OFF -DSPROF_BUILD_GEN=OFF")
+        CMAKE_ARGS=f"-GNinja -DCMAKE_CXX_COMPILER_LAUNCHER='{launcher}' "
+                   "-DSPROF_BUILD_IR=OFF -DSPROF_BUILD_GEN=OFF")
     check_installed()
     refused = subprocess.run(["venv/bin/python", "-Ic", "import sprof; sprof.generate('a', 'b')"],
                              capture_output=True, text=True)

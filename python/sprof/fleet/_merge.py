@@ -24,10 +24,12 @@ from ._tasks import Job, RawRecordings, Recording
 
 # The partial sums that one task adds.
 FAN_IN = 8
-# A batch costs a partial sum, so it should be long. But it is what a lost worker wastes, and
-# threads that finish early need others to take.
+# Passing a batch's sum on costs as much as adding this many recordings.
+MIN_BATCH_RECORDINGS = 4
+# So a thread's share is cut up, for others to take or to repeat, only into batches this long.
+CHEAP_BATCH_RECORDINGS = 32
 BATCHES_PER_THREAD = 4
-MIN_BATCH_RECORDINGS = 8
+# These bound the work that is lost with a worker.
 MAX_BATCH_RECORDINGS = 1000
 MAX_BATCH_BYTES = 4 << 30
 # The size of a partial sum above which it is cut into shards.
@@ -118,11 +120,12 @@ class _Merge:
 
     def _batches(self, recordings: Sequence[Recording]) -> list[list[Recording]]:
         threads = max(1, sum(self._client.nthreads().values()))
-        even = math.ceil(len(recordings) / (threads * BATCHES_PER_THREAD))
+        share = math.ceil(len(recordings) / threads)
+        count = math.ceil(share / BATCHES_PER_THREAD)
         # Converting a raw recording takes far longer than passing on its sum.
-        least = 1 if self._job.raw else MIN_BATCH_RECORDINGS
-        return _tasks.group(recordings, min(max(even, least), MAX_BATCH_RECORDINGS),
-                            MAX_BATCH_BYTES)
+        if not self._job.raw:
+            count = max(count, min(share, CHEAP_BATCH_RECORDINGS), MIN_BATCH_RECORDINGS)
+        return _tasks.group(recordings, min(count, MAX_BATCH_RECORDINGS), MAX_BATCH_BYTES)
 
     def _sum_batches(self, recordings: Sequence[Recording], shards: int) -> list[Any]:
         return [_call(_tasks.sum_recordings, self._job, batch, shards)()

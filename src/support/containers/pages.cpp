@@ -5,14 +5,17 @@
 
 namespace sprof {
 
-Pages::Pages(size_t size) {
-  if (size == 0)
+Pages::Pages(size_t size) { grow(size); }
+
+void Pages::grow(size_t size) {
+  if (size <= size_)
     return;
   // Linux aligns a mapping to huge pages if it is a whole number of them.
   size_t rounded =
       size < kMinBytesForHugePages ? size : (size + kHugePage - 1) / kHugePage * kHugePage;
-  void *data = mmap(nullptr, rounded, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void *data = data_ != nullptr ? mremap(data_, size_, rounded, MREMAP_MAYMOVE)
+                                : mmap(nullptr, rounded, PROT_READ | PROT_WRITE,
+                                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (data == MAP_FAILED)
     throw std::bad_alloc();
   data_ = static_cast<char *>(data);

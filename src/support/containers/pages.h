@@ -38,6 +38,9 @@ public:
   /// At least what was asked for.
   size_t size() const { return size_; }
 
+  /// Keeps the contents without copying them, but may move them. Throws std::bad_alloc.
+  void grow(size_t size);
+
   /// Says that all of it is about to be written.
   void will_fill() const;
   /// The same for a part, whose pages then arrive in one step instead of a fault each.
