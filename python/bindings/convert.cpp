@@ -1,5 +1,7 @@
 #include "convert.h"
 
+#include <limits>
+
 namespace sprof::python {
 namespace {
 
@@ -27,6 +29,16 @@ template <class Object> Object take_new_reference(PyObject *object) {
   if (object == nullptr)
     throw py::error_already_set();
   return py::reinterpret_steal<Object>(object);
+}
+
+/// Of an int, or of an integer of NumPy's. Empty for anything else, or if it does not fit.
+std::optional<uint64_t> to_uint64(py::handle number) {
+  if (PyIndex_Check(number.ptr()) == 0)
+    return std::nullopt;
+  auto value = take_new_reference<py::int_>(PyNumber_Index(number.ptr()));
+  if (value < py::int_(0) || value > py::int_(std::numeric_limits<uint64_t>::max()))
+    return std::nullopt;
+  return value.cast<uint64_t>();
 }
 
 bool is_path(py::handle object) {
@@ -91,8 +103,8 @@ std::optional<OwnedName> OwnedName::from(py::handle name) {
   OwnedName owned;
   if (py::isinstance<py::str>(name))
     owned.text_ = to_text(name);
-  else if (py::detail::make_caster<uint64_t> guid; guid.load(name, /*convert=*/false))
-    owned.guid_ = Guid{static_cast<uint64_t>(guid)};
+  else if (std::optional<uint64_t> guid = to_uint64(name))
+    owned.guid_ = Guid{*guid};
   else
     return std::nullopt;
   return owned;
@@ -127,7 +139,10 @@ std::vector<std::string> to_texts(py::handle names) {
 }
 
 std::filesystem::path to_path(py::handle path) {
-  return py::module_::import("os").attr("fspath")(path).cast<std::filesystem::path>();
+  PyObject *bytes = nullptr;
+  if (PyUnicode_FSConverter(path.ptr(), static_cast<void *>(&bytes)) == 0)
+    throw py::error_already_set();
+  return std::string(take_new_reference<py::bytes>(bytes));
 }
 
 std::vector<std::filesystem::path> to_paths(py::handle paths) {
@@ -139,11 +154,9 @@ std::vector<std::filesystem::path> to_paths(py::handle paths) {
 
 Weight to_weight(py::handle weight) {
   py::object fraction = fraction_class()(py::str(weight));
-  py::detail::make_caster<uint64_t> numerator;
-  py::detail::make_caster<uint64_t> denominator;
-  bool fits = numerator.load(fraction.attr("numerator"), /*convert=*/false) &&
-              denominator.load(fraction.attr("denominator"), /*convert=*/false);
-  if (!fits || static_cast<uint64_t>(numerator) == 0)
+  uint64_t numerator = to_uint64(fraction.attr("numerator")).value_or(0);
+  uint64_t denominator = to_uint64(fraction.attr("denominator")).value_or(0);
+  if (numerator == 0 || denominator == 0)
     raise_invalid_argument("a weight is above 0, and a ratio of two numbers of 64 bits; " +
                            std::string(py::str(weight)) + " is not");
   return {numerator, denominator};

@@ -7,6 +7,10 @@
 namespace sprof::python {
 namespace {
 
+// A read passes through every view, so a loop of edits would get ever slower and then overflow the
+// stack. At this depth the result is copied instead.
+constexpr unsigned kMaxViewDepth = 64;
+
 // The members are destroyed from the last to the first, so `source` goes before what it reads.
 template <class T> struct Dependent {
   std::shared_ptr<const void> read;
@@ -65,7 +69,9 @@ Result<const Source *> ProfileHandle::source() const {
 
 ProfileHandle ProfileHandle::adopt_view(View view, const std::shared_ptr<const void> &kept) const {
   auto owner = std::make_shared<Dependent<View>>(Dependent<View>{source_, kept, std::move(view)});
-  return {{owner, owner->source.get()}, file_, settings_};
+  ProfileHandle adopted({owner, owner->source.get()}, file_, settings_);
+  adopted.view_depth_ = view_depth_ + 1;
+  return adopted.view_depth_ < kMaxViewDepth ? adopted : adopted.derive(Profile::copy_of);
 }
 
 const Result<Keys> &ProfileHandle::decoded_keys() const {

@@ -92,6 +92,8 @@ private:
   /// What `source_` is or reads from, or null if that is a Profile.
   const Reader *file_;
   Settings settings_;
+  /// The views between `source_` and a Reader or a Profile.
+  unsigned view_depth_ = 0;
   std::shared_ptr<LazyKeys> lazy_ = std::make_shared<LazyKeys>();
 };
 

@@ -16,12 +16,13 @@ template <class Returned, class... Leading, class... Arg>
 void def_writing(ProfileClass &profile, const char *name,
                  Returned (*method)(const ProfileHandle &, const WriteOptions &, Leading...),
                  const char *doc, const Arg &...leading) {
-  auto call = [method](const ProfileHandle &self, Leading... values, std::string_view format,
+  auto call = [method](const ProfileHandle &self, Leading... values,
+                       const std::optional<std::string> &format,
                        const std::optional<std::string> &compression, std::optional<bool> md5_names,
                        std::optional<uint32_t> gcov_version, bool index, bool symbol_list,
                        bool descriptions, bool keep_summary, bool lossless) {
     const LimitSettings &limits = self.settings().limits;
-    WriteOptions options{.format = value_named(format, kFormats, "format"),
+    WriteOptions options{.format = gcov_version ? Format::Gcov : Format::ExtBinary,
                          .md5_names = md5_names,
                          .index = index,
                          .symbol_list = symbol_list,
@@ -33,11 +34,13 @@ void def_writing(ProfileClass &profile, const char *name,
                          .limits = limits.profile,
                          .descriptions = descriptions,
                          .gcov_version = gcov_version};
+    if (format)
+      options.format = value_named(*format, kFormats, "format");
     if (compression)
       options.compression = value_named(*compression, kCompressions, "compression");
     return method(self, options, values...);
   };
-  profile.def(name, call, leading..., py::kw_only(), "format"_a = "extbinary",
+  profile.def(name, call, leading..., py::kw_only(), "format"_a = py::none(),
               "compression"_a = py::none(), "md5_names"_a = py::none(),
               "gcov_version"_a = py::none(), "index"_a = true, "symbol_list"_a = true,
               "descriptions"_a = true, "keep_summary"_a = false, "lossless"_a = false, doc);
@@ -90,9 +93,10 @@ ProfileHandle fit_size(const ProfileHandle &self, const WriteOptions &options, u
 void bind_writing(ProfileClass &profile) {
   def_writing(profile, "write", write, R"(Writes a file, which appears whole or not at all.
 
-`path` may be the file that this profile reads. An option that is None stays as the profile has it.
-What the format cannot hold gives a ProfileWarning or, with `lossless`, an Error. `keep_summary`
-writes the summary that was read instead of computing one.)",
+`path` may be the file that this profile reads. The format is extended binary by default, or gcov
+if `gcov_version` is given. Any other option that is None stays as the profile has it. What the
+format cannot hold gives a ProfileWarning or, with `lossless`, an Error. `keep_summary` writes the
+summary that was read instead of computing one.)",
               "path"_a);
   def_writing(profile, "to_bytes", to_bytes, "The bytes that write() would give.");
   def_writing(profile, "limit_size", fit_size,

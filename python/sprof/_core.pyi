@@ -98,17 +98,17 @@ class Profile(Mapping[Name, Function]):
     def drop_folded_copies(self, min_copies: int) -> Profile: ...
     def with_summary_of(self, original: _Input) -> Profile: ...
 
-    def write(self, path: _Path, *, format: Format = "extbinary",
+    def write(self, path: _Path, *, format: Format | None = None,
               compression: Compression | None = None, md5_names: bool | None = None,
               gcov_version: int | None = None, index: bool = True, symbol_list: bool = True,
               descriptions: bool = True, keep_summary: bool = False,
               lossless: bool = False) -> None: ...
-    def to_bytes(self, *, format: Format = "extbinary",
+    def to_bytes(self, *, format: Format | None = None,
                  compression: Compression | None = None, md5_names: bool | None = None,
                  gcov_version: int | None = None, index: bool = True, symbol_list: bool = True,
                  descriptions: bool = True, keep_summary: bool = False,
                  lossless: bool = False) -> bytes: ...
-    def limit_size(self, max_bytes: int, *, format: Format = "extbinary",
+    def limit_size(self, max_bytes: int, *, format: Format | None = None,
                    compression: Compression | None = None, md5_names: bool | None = None,
                    gcov_version: int | None = None, index: bool = True, symbol_list: bool = True,
                    descriptions: bool = True, keep_summary: bool = False,

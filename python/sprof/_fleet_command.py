@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from typing import Any, get_args
 
 from . import _core
-from ._errors import ArgumentError, Error, ProfileWarning
+from ._errors import ArgumentError, ProfileWarning
 from ._values import Compression, Format
 
 PROGRAM = "sprof-fleet"
@@ -88,13 +88,6 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def write_options(flags: argparse.Namespace) -> dict[str, Any]:
-    if flags.gcov_version:
-        flags.format = flags.format or "gcov"
-    names = ["format", "gcov_version", "compression", "md5_names", "index", "descriptions"]
-    return {name: getattr(flags, name) for name in names if getattr(flags, name) is not None}
-
-
 def run(flags: argparse.Namespace) -> None:
     # Dask is an optional dependency, and slow to import, so --help does without it.
     from .fleet import RawRecordings, merge
@@ -107,7 +100,9 @@ def run(flags: argparse.Namespace) -> None:
     report = merge(inputs, flags.output, cluster=flags.scheduler,
                    storage_options=flags.storage_options, raw=raw, skip_invalid=flags.skip_invalid,
                    shards=flags.shards, retries=flags.retries, seed=flags.seed,
-                   limits=dict(flags.limit), **write_options(flags))
+                   limits=dict(flags.limit), format=flags.format, gcov_version=flags.gcov_version,
+                   compression=flags.compression, md5_names=flags.md5_names, index=flags.index,
+                   descriptions=flags.descriptions)
     if not flags.quiet:
         print(f"recordings: {report.recordings:,} ({report.input_bytes:,} bytes)\n"
               f"left out:   {len(report.left_out):,}\n"
@@ -126,7 +121,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         print(f"{PROGRAM}: error: {error}; install the extra sprof[fleet]", file=sys.stderr)
         return FAILURE
-    except (Error, OSError) as error:
+    # Dask has exceptions of its own, as for a task that keeps killing its worker.
+    except Exception as error:
         print(f"{PROGRAM}: error: {error}", file=sys.stderr)
         return BAD_USAGE if isinstance(error, ArgumentError) else FAILURE
     return 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy
 from numpy.typing import NDArray
@@ -29,15 +29,19 @@ class Table(dict[str, NDArray[Any]]):
             # A buffer says `unsigned long long`, which NumPy tells apart from its own uint64.
             self[title] = array.view(array.dtype.str)
         self.name_columns = tuple(name_columns)
-        self._names = names
+        self._names: "_TableNames | None" = names
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"name_columns": self.name_columns, "names": self.names, "_names": None}
 
     def name(self, code: int) -> Name:
         """One of `names`, without the cost of making them all."""
-        return self._names.get(code)
+        return self._names.get(code) if self._names else cast(Name, self.names[code])
 
     @cached_property
     def names(self) -> NDArray[numpy.object_]:
         """Every name of the profile, by code."""
+        assert self._names
         return numpy.array(self._names.all(), dtype=object)
 
     def to_pandas(self) -> "pandas.DataFrame":

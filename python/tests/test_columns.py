@@ -1,4 +1,6 @@
 # mypy: ignore-errors
+import pickle
+
 import numpy
 import pandas
 import sprof
@@ -67,6 +69,16 @@ def test_a_name_that_a_file_has_twice_gets_one_code():
     calls = sprof.open(contents.replace(b"f2", b"f1")).calls()
     assert calls.names.tolist() == ["a", "b", "f1"]
     assert calls.to_pandas()["callee"].tolist() == [calls.name(2)] * 2
+
+
+def test_a_guid_from_numpy_is_a_key():
+    profile = sprof.open(sprof.open(SMALL).to_bytes(md5_names=True))
+    assert all(guid in profile for guid in numpy.array(list(profile), dtype=numpy.uint64))
+
+
+def test_a_table_can_be_sent_to_another_process():
+    table = pickle.loads(pickle.dumps(sprof.open(SMALL).functions()))
+    assert table.to_pandas()["function"].tolist() == [table.name(table["function"][0]), "parse"]
 
 
 def test_an_empty_table_has_its_columns():

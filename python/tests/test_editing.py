@@ -38,6 +38,13 @@ def test_a_size_limit_counts_the_options_and_keeps_a_chosen_summary():
         path, "--keep-summary", "--output-size-limit=8000", "--compress=zlib")
 
 
+def test_any_number_of_edits_may_follow_each_other():
+    profile = sprof.open(SMALL)
+    for _ in range(50_000):
+        profile = profile.with_partial(False)
+    assert text(profile) == SMALL
+
+
 def test_a_name_that_is_absent_gives_a_warning():
     profile = sprof.open(SMALL)
     with pytest.warns(sprof.ProfileWarning, match="'mian'"):
@@ -122,7 +129,7 @@ def test_other_formats_are_those_of_the_tools():
     path = DATA / "recorded/lua-5.4.prof"
     profile = sprof.open(path)
     with pytest.warns(sprof.ProfileWarning, match="gcov cannot hold"):
-        gcov = profile.to_bytes(format="gcov", gcov_version=3)
+        gcov = profile.to_bytes(gcov_version=3)
     assert gcov == merged_by_tool(path, "--gcov-version=3") and sprof.open(gcov).format == "gcov"
     assert gzip.decompress(profile.to_pprof()) == gzip.decompress(
         tool("sprof-dump", path, "--format=pprof"))

@@ -172,6 +172,15 @@ def test_each_kind_of_profile_gives_the_bytes_of_the_tool(client, path):
         *[f"--weighted-input=1/30,{path}"] * 20, "--compress=zlib")
 
 
+def test_recordings_for_gcc_need_their_format(client):
+    sprof.open(b"f:5:1\n 1: 5\n").write("a.afdo", gcov_version=3)
+    with pytest.warns(sprof.ProfileWarning, match="GCC reads only gcov"):
+        fleet.merge(["a.afdo"] * 9, "sum.prof", cluster=client)
+    fleet.merge([(0.3, "a.afdo")] * 9, "sum.afdo", cluster=client, format="gcov")
+    assert Path("sum.afdo").read_bytes() == merged_by_tool(*["--weighted-input=0.3,a.afdo"] * 9,
+                                                           "--format=gcov")
+
+
 def test_a_large_result_is_merged_in_shards(client, monkeypatch):
     inputs = [DATA / "recorded/lua-5.3.prof", DATA / "recorded/lua-5.4.prof"] * 40
     monkeypatch.setattr(_merge, "SHARD_BYTES", 10_000)
@@ -190,6 +199,7 @@ def test_dask_retries_a_read_that_fails(client):
 
 
 def test_another_kind_in_another_batch_is_named(client):
+    # Each of the two workers' threads gets a batch of eight.
     save({f"in/{number:02}": SMALL if number < 8 else random_recording(1) for number in range(16)})
     with pytest.raises(sprof.Error, match="in/08: a probe-based"):
         fleet.merge("in", "sum.prof", cluster=client, shards=1)
@@ -238,7 +248,8 @@ def test_the_command_starts_a_local_cluster():
 
 @pytest.mark.parametrize("arguments, status", [
     ("-o out", 2), ("a --shards 0 -o out", 2), ("--weighted-input 0,a -o out", 2),
-    ("a --event cycles -o out", 2), ("a -o .", 2), ("-f absent -o out", 1), ("xyz://a -o out", 1)])
+    ("a --event cycles -o out", 2), ("a -o .", 2), ("-f absent -o out", 1),
+    ("a -o absent/out", 1), ("xyz://a -o out", 1)])
 def test_the_command_reports_mistakes_before_it_starts_a_cluster(arguments, status):
     done = command(*arguments.split())
     assert done.returncode == status and "sprof-fleet: error: " in done.stderr

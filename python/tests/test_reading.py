@@ -156,6 +156,8 @@ def test_an_error_says_what_and_where_and_can_be_pickled():
     with pytest.raises(OSError) as raised:
         sprof.open("absent.prof")
     assert pickle.loads(pickle.dumps(raised.value)).file == "absent.prof"
+    with pytest.raises(ValueError, match="null"):
+        sprof.open("a\0b")
 
 
 def test_limits_are_moved_by_name():

@@ -59,7 +59,7 @@ def _chunks(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
 
 def _call(function: Any, *arguments: Any) -> Any:
     """A task with these first arguments, which Dask does not search for other tasks."""
-    return delayed(partial(function, *arguments), name=function.__name__)
+    return delayed(partial(function, *arguments), pure=False)
 
 
 def _refuse(what: str) -> ArgumentError:

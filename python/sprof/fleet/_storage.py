@@ -126,6 +126,8 @@ def require_writable(output: File) -> None:
         output.system.invalidate_cache()
         if output.system.isdir(output.path):
             raise error_at(ArgumentError, output.url, "the output is a folder")
+        if output.is_local and not output.system.isdir(posixpath.dirname(output.path)):
+            raise error_at(FileError, output.url, "its folder does not exist")
 
 
 def replace(output: File, write: Callable[[str], None]) -> None:

@@ -216,6 +216,7 @@ def write_total(job: Job, recordings: int, parts: Sequence[PartialSum]) -> tuple
         total = merger.finish()
         _storage.replace(job.output, lambda path: total.write(path, **job.write_options))
     texts = [str(warning.message) for warning in caught if warning.category is ProfileWarning]
-    if notes.is_for_gcc and "format" not in job.write_options:
+    has_format = job.write_options.get("format") or job.write_options.get("gcov_version")
+    if notes.is_for_gcc and not has_format:
         texts.append(GCC_NEEDS_GCOV)
     return len(total), notes._replace(warnings=(*notes.warnings, *texts))
