@@ -37,4 +37,24 @@ TEST_CASE("the plugin warns of a profile that fits nothing", "[usage]") {
   CHECK(messages(shop, "other:30:1\n 1: 30\n").empty());
 }
 
+TEST_CASE("a fresh profile gives no warning", "[usage]") {
+  Shop shop(Release::Old, Mode::Line);
+  const std::string elsewhere = "weigh:9000:1\n 1: 9000\n";
+  // llvm-profgen writes such a record, with a total of 0, for a call that was sampled once.
+  CHECK(messages(shop, "main:0:0\n 1: 1\n").empty());
+  CHECK(messages(shop, "main:2:0\n 40: 2\n" + elsewhere).empty());
+  shop.dir.write("till.c", "static int weigh(int n) { return n; }\n"
+                           "int cold(int n) { return weigh(n); }\n");
+  CHECK(messages(shop, elsewhere).empty());
+}
+
+TEST_CASE("an inlinee is not used if its call is not found", "[usage]") {
+  Shop shop(Release::Old, Mode::Line);
+  shop.dir.write("till.c", "int inner(int n) { return n + 1; }\n"
+                           "int outer(int n) { return inner(n); }\n");
+  CHECK(contains(
+      messages(shop, "outer:30:1\n 0: 10\n 40: inner:20\n  0: 20\n", {"-Rpass-analysis=sprof"}),
+      "uses 10 of the 30 samples"));
+}
+
 } // namespace sprof::test
