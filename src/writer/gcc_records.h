@@ -1,5 +1,9 @@
-// GCC before 16 cuts each name of a profile at its first dot, and of the records that then share a
-// name it keeps the last. So `f.cold` would replace `f`, unless the two are summed beforehand.
+// Some records hide others from GCC, unless they are summed beforehand.
+//
+// - GCC before 16 cuts each name of a profile at its first dot, and of the records that then share
+//   a name it keeps the last. So `f.cold` would replace `f`.
+// - GCC 16 gives a record without a source file to every function of its name, and then passes over
+//   those with files. A merge of version 3 with any other format can have both.
 #pragma once
 
 #include "sprof/profile.h"

@@ -181,8 +181,6 @@ Result<void> write_gcov(const Plan &plan, const ByteSink &sink, WriteReport &rep
         "gcov cannot hold a discriminator or line offset above 65535; read a "
         "flow-sensitive profile with the discriminator pass Base (--fs-discriminator-pass=Base)"};
   SPROF_CHECK(report_losses(plan, report));
-  if (version == kVersionWithFiles)
-    return write_file(plan, sink, report);
   SPROF_TRY(std::optional<Profile> joined, join_records_for_gcc(plan, report));
   if (!joined)
     return write_file(plan, sink, report);

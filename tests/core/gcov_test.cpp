@@ -133,6 +133,20 @@ TEST_CASE("a function without a file adds up with its only namesake", "[gcov]") 
         std::set<std::string>{"step /other/a.c 7 111"});
 }
 
+TEST_CASE("a function without a file hides none of several namesakes from GCC", "[gcov]") {
+  Profile in_a = recording_of({"step", "a.c", 7}, 100);
+  Profile in_b = recording_of({"step", "b.c", 9}, 10);
+  Profile other = recording_of({"other", "b.c", 3}, 5);
+  Profile without_file = parse("step:1:1\n 1: 1\n");
+  Profile sum = sum_of({&in_a, &without_file, &in_b, &other});
+  CHECK(functions_of(read_back(as_gcov(sum))) ==
+        std::set<std::string>{"step  7 111", "other b.c 3 5"});
+  CHECK(losses_as_gcov(sum, 3) ==
+        std::vector<std::string>{
+            "gcov 3 cannot hold records of one name both with and without a source file; 3 are "
+            "summed under the names that GCC looks up, such as step"});
+}
+
 TEST_CASE("a renamed function keeps its timestamp, and takes no other's file", "[gcov]") {
   Profile f = recording_of({"f", "a.c", 7}, 100);
   Profile g = recording_of({"g", "b.c", 9}, 10);
