@@ -143,9 +143,6 @@ void keep_flag(Flag flag, std::vector<std::string> &arguments) {
 /// Takes the words that start the compiler, such as `env -u X cc` or `zig cc`, from the front of
 /// `words`.
 std::vector<std::string> take_compiler(Arguments &words, const DatabaseCommand &command) {
-  auto sets_variable = [](StringRef word) {
-    return word.contains('=') && !word.split('=').first.contains('/');
-  };
   std::vector<std::string> compiler;
   auto take = [&] { compiler.push_back(take_word(words)); };
   if (llvm::sys::path::filename(words[0]) == "env")

@@ -41,9 +41,11 @@ constexpr std::array kSources = {".c",    ".C",   ".cc", ".cp", ".cpp", ".CPP", 
 constexpr std::array kOtherInputs = {".s", ".S", ".o", ".obj", ".a", ".lib", ".so"};
 /// The word after one of these is no input, though it may be named like one.
 constexpr std::array kFlagsBeforeFileNames = {
-    "-o", "--output", "-MF",      "-MT",     "-MQ",       "-D",
-    "-I", "-include", "-imacros", "-Xclang", "-Xlinker",  "-Xpreprocessor",
-    "/D", "/FI",      "-FI",      "-mllvm",  "-dumpbase", "-dumpbase-ext"};
+    "-o",           "--output", "-MF",      "-MT",      "-MQ",
+    "-D",           "-I",       "-isystem", "-iquote",  "-idirafter",
+    "-include",     "-imacros", "-Xclang",  "-Xlinker", "-Xpreprocessor",
+    "/D",           "/FI",      "-FI",      "-mllvm",   "-dumpbase",
+    "-dumpbase-ext"};
 constexpr std::array kHeaders = {".h", ".hh", ".hpp", ".hxx"};
 /// CMake's configurations, those that a profile is most likely for first.
 constexpr std::array kOptimisedConfigurations = {"Release", "RelWithDebInfo", "MinSizeRel"};
@@ -131,9 +133,14 @@ bool compiles_source(const DatabaseCommand &command) {
 /// Whether the word at this position names an input with one of these extensions.
 bool is_input(const DatabaseCommand &command, size_t at, llvm::ArrayRef<const char *> extensions) {
   const std::string &word = command.arguments[at];
-  return at != 0 && llvm::is_contained(extensions, fs::path(word).extension()) &&
-         !llvm::is_contained(kFlagsBeforeFileNames, command.arguments[at - 1]) &&
-         (word == command.source || !is_flag(word));
+  if (at == 0 || !llvm::is_contained(extensions, fs::path(word).extension()) ||
+      llvm::is_contained(kFlagsBeforeFileNames, command.arguments[at - 1]))
+    return false;
+  // A folder may be named like a source too, as in `-isystem llama.cpp` or `ROOT=llama.cpp cc`.
+  std::error_code ignored;
+  bool is_other_word =
+      is_flag(word) || sets_variable(word) || fs::is_directory(command.directory / word, ignored);
+  return word == command.source || !is_other_word;
 }
 
 /// A compiler gives one output only for one input, so `cc a.c b.c c.o -o app` becomes a command for
@@ -206,6 +213,11 @@ bool is_flag(const std::string &word) {
   std::error_code ignored;
   bool is_msvc_flag = word.starts_with('/') && !fs::is_regular_file(word, ignored);
   return word.starts_with('-') || word.starts_with('@') || is_msvc_flag;
+}
+
+bool sets_variable(std::string_view word) {
+  auto [name, value] = StringRef(word).split('=');
+  return name.size() != word.size() && !name.contains('/');
 }
 
 Result<CompileDatabase> read_compile_database(const fs::path &database,

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sprof::ir {
@@ -25,6 +26,8 @@ struct CompileDatabase {
 
 /// Whether a word of a command is an option of any kind of compiler, and not a file.
 bool is_flag(const std::string &word);
+/// Whether it has the form NAME=VALUE.
+bool sets_variable(std::string_view word);
 
 /// `database` is the file or its folder. If it has several configurations, only `configuration` is
 /// read. If that is empty an optimised one is chosen, and named in `warnings`.

@@ -90,6 +90,14 @@ TEST_CASE_METHOD(Build, "a command with several sources is run once for each", "
   }
 }
 
+TEST_CASE_METHOD(Build, "a folder that is named like a source is none", "[build]") {
+  fs::create_directories(dir / "llama.cpp");
+  dir.write("llama.cpp/text.h", "#define TEXT 0\n");
+  add("ROOT=llama.cpp " + GENERATE(from_range(compilers())) +
+      " -O2 -isystem llama.cpp -iquote unbuilt.cpp -L llama.cpp -include text.h -c app.c");
+  check_repairs();
+}
+
 TEST_CASE_METHOD(Build, "the kernel's commands are run, those for data and 16-bit code too",
                  "[build]") {
   auto [compiler, own_flags] = GENERATE(table<std::string, std::string>({
