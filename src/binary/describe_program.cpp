@@ -4,6 +4,7 @@
 #include "sprof/machine_code.h"
 
 #include "binary/describe_code.h"
+#include "names/symbol_parts.h"
 #include "program/respell.h"
 #include "support/containers/runs.h"
 
@@ -21,6 +22,10 @@ template <class Item> void drop_repeats_if_full(std::vector<Item> &items) {
     return;
   sort_unique(items);
   items.reserve(2 * items.size());
+}
+
+bool is_from_gcc(const binary::Function *function) {
+  return function->compiler.family == Compiler::Family::Gcc;
 }
 
 class ProgramDescriber {
@@ -49,6 +54,9 @@ public:
       respell_names(program_, [&](Name name) { return symbols.final_name(name); });
       program_.gcov_symbols = symbols.by_final_name();
     }
+    add_complete_variants();
+    if (std::ranges::any_of(functions, is_from_gcc))
+      add_unified_variants();
     return std::move(program_);
   }
 
@@ -69,6 +77,27 @@ private:
       program_.functions.push_back(std::move(own));
     add_inlined_copies(code, map);
     return {};
+  }
+
+  /// Other objects call a constructor by its `C1` symbol, which seldom has code of its own. Where
+  /// it has, that overrides the alias.
+  void add_complete_variants() {
+    for (NameId symbol : program_.elsewhere)
+      if (std::optional<std::string> base =
+              change_variant(program_.names[symbol].text(), Variant::Complete, Variant::Base))
+        if (std::optional<NameId> function = program_.names.find(*base))
+          program_.aliases.push_back({symbol, *function});
+  }
+
+  /// GCC calls an inlined constructor `C2` or `C4`, depending on -flto, which a description's
+  /// objects may lack. So the other name is no sign of a rename. Nor is it an alias, which a repair
+  /// would replace: GCC looks up only the name that the build's own flags give.
+  void add_unified_variants() {
+    for (const ProgramFunction &function : program_.functions)
+      for (auto [from, to] :
+           {std::pair(Variant::Base, Variant::Unified), std::pair(Variant::Unified, Variant::Base)})
+        if (auto other = change_variant(program_.names[function.name].text(), from, to))
+          program_.elsewhere.push_back(program_.names.intern(*other));
   }
 
   void add_inlined_copies(const Code &code, const LocationMap &map) {

@@ -133,12 +133,13 @@ void read_crates(std::string_view symbol, SymbolParts &parts) {
 }
 
 // A class has up to three variants of each constructor and of its destructor, which the demangler
-// spells alike. The symbol has "C" or "D" and the variant's number, and then the end of the name
+// spells alike, and GCC's debug information has a fourth. The symbol has "C" or "D" and the
+// variant's number, and then the end of the name
 // ("E"), template arguments ("I") or an ABI tag ("B").
 size_t find_structor(std::string_view symbol) {
   auto is_one_of = [](char byte, std::string_view bytes) { return bytes.find(byte) != kNowhere; };
   for (size_t at = kItaniumPrefix.size(); at + 2 < symbol.size(); at++)
-    if ((symbol[at] == 'C' || symbol[at] == 'D') && is_one_of(symbol[at + 1], "012") &&
+    if ((symbol[at] == 'C' || symbol[at] == 'D') && is_one_of(symbol[at + 1], "0124") &&
         is_one_of(symbol[at + 2], "EIB"))
       return at;
   return kNowhere;
@@ -215,13 +216,20 @@ std::string_view parent_symbol_of(std::string_view symbol) {
   return symbol.substr(0, end);
 }
 
-std::optional<std::string> complete_variant_of(std::string_view symbol) {
+std::optional<std::string> change_variant(std::string_view symbol, Variant from, Variant to) {
   size_t at = symbol.starts_with(kNestedName) ? find_structor(symbol) : kNowhere;
-  if (at == kNowhere || symbol[at + 1] != '2')
+  if (at == kNowhere || symbol[at + 1] != static_cast<char>(from))
     return std::nullopt;
   std::string variant(symbol);
-  variant[at + 1] = '1';
+  variant[at + 1] = static_cast<char>(to);
+  // The two letters may only be the end of an identifier, such as RC4.
+  if (demangle(variant) != demangle(symbol))
+    return std::nullopt;
   return variant;
+}
+
+std::optional<std::string> complete_variant_of(std::string_view symbol) {
+  return change_variant(symbol, Variant::Base, Variant::Complete);
 }
 
 std::string_view unit_hash_of(std::string_view symbol) {

@@ -71,6 +71,13 @@ SymbolParts split_symbol(std::string_view symbol);
 /// "f.__uniq.42.cold.1" gives "f.__uniq.42".
 std::string_view parent_symbol_of(std::string_view symbol);
 
+/// The digit after `C` or `D` in the symbol of a constructor or destructor. Unified is GCC's, for
+/// the source that the others are made from.
+enum class Variant : char { Complete = '1', Base = '2', Unified = '4' };
+
+/// Nothing unless `symbol` is the variant `from` of a constructor or destructor.
+std::optional<std::string> change_variant(std::string_view symbol, Variant from, Variant to);
+
 /// For the `C2` or `D2` variant of a constructor or destructor: `C1` or `D1`, which callers name
 /// and which is usually an alias of it.
 std::optional<std::string> complete_variant_of(std::string_view symbol);

@@ -206,6 +206,38 @@ TEST_CASE("an object of GCC 16 with any damaged byte is described or refused", "
   CHECK(refused != 0);
 }
 
+TEST_CASE("a constructor keeps each name that GCC gives it with -flto", "[gcc_files]") {
+  TempDir dir;
+  dir.write("box.h", "extern volatile int sink;\n"
+                     "struct Box { Box(int n); };\n"
+                     "struct Lid { ~Lid() { sink = 0; } };\n");
+  std::string box = dir.write("box.cc", "#include \"box.h\"\nBox::Box(int n) { sink = n; }\n");
+  std::string main = dir.write("main.cc", "#include \"box.h\"\n"
+                                          "int main() {\n  Box box(1);\n  Lid lid;\n}\n");
+  run_ok({"env", "-C", dir.path(), "g++", "-O2", "-g1", "-c", box, main});
+  // Without -flto, the first is called as C1 and defined as C2, and the second is inlined as D4.
+  std::string text = "main:200:1\n 1: _ZN3BoxC4Ei:100\n  0: 100\n 3: _ZN3LidD2Ev:100\n  0: 100\n";
+  Run match = run({"sprof-match", dir.write("old.prof", text), dir / "box.o", dir / "main.o",
+                   "--coverage", "part", "--format", "text", "-o", "-"});
+  CHECK(match.out == text);
+  CHECK_FALSE(contains(match.err, "Hottest renames"));
+}
+
+TEST_CASE("an object's C1 symbol is an alias of its constructor", "[gcc_files]") {
+  TempDir dir;
+  std::string source = dir.write("box.cc", "struct Box { Box(int n); int n; };\n"
+                                           "Box::Box(int n) : n(n) {}\n"
+                                           "namespace hash { struct RC1; struct RC2; }\n"
+                                           "namespace io { int put(hash::RC1 *) { return 1; }\n"
+                                           "               int put(hash::RC2 *) { return 2; } }\n");
+  run_ok({"g++", "-O2", "-g1", "-c", source, "-o", dir / "box.o"});
+  Program program = require_ok(describe_machine_code(read_file(dir / "box.o"), "box.o"));
+  std::set<std::string> aliases;
+  for (Alias alias : program.aliases)
+    aliases.insert(program.names[alias.name].str() + " " + program.names[alias.function].str());
+  CHECK(aliases == std::set<std::string>{"_ZN3BoxC1Ei _ZN3BoxC2Ei"});
+}
+
 TEST_CASE("32-bit objects are refused as such", "[gcc_files]") {
   TempDir dir;
   std::string source = dir.write("f.c", "int f(void) { return 1; }\n");
