@@ -4,7 +4,7 @@ import math
 from html import escape
 
 from .llvm import LLVM_VERSION
-from .model import Sizes
+from .model import ColdRead, Sizes
 from .report import Results, number, speedup
 
 WIDTH, AXIS, BARS, ROW = 860, 340, 440, 20
@@ -17,7 +17,7 @@ def text(x: float, y: float, content: str, style: str = "") -> str:
 def chart(results: Results) -> str:
     groups = [(table.title, [(outcome.row.job, speedup(outcome)) for outcome in outcomes])
               for table, outcomes in results
-              if table.charted and not isinstance(outcomes[0].row, Sizes)]
+              if table.charted and not isinstance(outcomes[0].row, (Sizes, ColdRead))]
     decades = math.ceil(math.log10(max([10.0] + [r for _, bars in groups for _, r in bars])))
     height = ROW * (4 + sum(len(bars) + 1.5 for _, bars in groups))
 

@@ -1,6 +1,6 @@
 // bench-measure OUTPUT COMMAND... runs the command with its standard output sent to OUTPUT, and
-// prints its wall seconds, CPU seconds and peak resident bytes. A child starts with its parent's
-// peak, so the parent must be far smaller than Python.
+// prints its wall seconds, CPU seconds, peak resident bytes and bytes read from disk. A child
+// starts with its parent's peak, so the parent must be far smaller than Python.
 #include <cstdio>
 #include <ctime>
 #include <fcntl.h>
@@ -41,6 +41,7 @@ int main(int argc, char **argv) {
     std::fprintf(stderr, "bench-measure: %s failed\n", argv[2]);
     return 1;
   }
-  std::printf("%.6f %.6f %ld\n", now() - start, seconds(usage.ru_utime) + seconds(usage.ru_stime),
-              usage.ru_maxrss * 1024);
+  std::printf("%.6f %.6f %ld %ld\n", now() - start,
+              seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss * 1024,
+              usage.ru_inblock * 512);
 }

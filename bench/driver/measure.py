@@ -5,15 +5,19 @@ import json
 import os
 import statistics
 import subprocess
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 
 from .inputs import Inputs, words
-from .model import OUTPUT, Answer, Command, Library, Processes, Row, Sizes
+from .model import OUTPUT, ColdRead, Command, Library, Processes, Row, Sizes
 
-# A command is repeated until it has run for this long, or this often.
-ENOUGH_SECONDS = 1.5
-ENOUGH_RUNS = 41
+# The commands of a row take turns, so that a busy spell slows them all. The turns go on until they
+# have taken this long, but there are never fewer or more than these.
+ENOUGH_SECONDS = 3
+LEAST_TURNS = 3
+MOST_TURNS = 41
+# In its turn, a command is repeated until it has run for this long.
+TURN_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Cost:
     cpu_seconds: float = 0
     # Peak memory, or the size of a file.
     size: float = 0
+    bytes_from_disk: float = 0
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,6 @@ class Runner:
     scratch: Path
     # Whether to take the peer's results from an earlier run, where there are any.
     reuse_peer: bool
-    # Rows that have one peer command share its results.
-    measured: dict[tuple[str, Answer | None], tuple[Cost, str]] = field(default_factory=dict)
 
     @property
     def output(self) -> Path:
@@ -52,52 +55,79 @@ class Runner:
         if isinstance(row, Sizes):
             ours, peer = map(os.path.getsize, words([row.ours, row.peer], self.output))
             return Outcome(row, Cost(size=ours), Cost(size=peer))
+        if isinstance(row, ColdRead):
+            return self.run_cold(row)
         return self.run_processes(row)
 
     def run_processes(self, row: Processes) -> Outcome:
-        peer, expected = self.measure_peer(row)
-        ours, _ = self.measure(row.ours, row.answer, expected)
-        one_thread = reading = None
+        commands = {"ours": row.ours}
         if row.threaded:
-            one_thread, _ = self.measure([*row.ours, "-j", "1"], row.answer, expected)
+            commands["one_thread"] = [*row.ours, "-j", "1"]
+        saved = self.saved_peer_path(row)
+        if self.reuse_peer and saved.exists():
+            fields, expected = json.loads(saved.read_text())
+            runs = {"peer": [Cost(**fields)]}
+        else:
+            first, expected = self.answer_of(row, row.reference or row.peer)
+            runs = {"peer": [] if row.reference else [first]}
+            commands["peer"] = row.peer
+        for side in commands.keys() - {"peer"}:
+            if self.answer_of(row, commands[side])[1] != expected:
+                arguments = " ".join(words(commands[side], self.output))
+                raise RuntimeError(f"the answer differs from the peer's: {arguments}")
         if row.reads:
-            reading, _ = self.measure(["cat", *row.reads], None, discard=True)
-        return Outcome(row, ours, peer, one_thread, reading)
+            commands["reading"] = ["cat", *row.reads]
 
-    def measure_peer(self, row: Processes) -> tuple[Cost, str]:
+        self.take_turns(commands, runs)
+        costs = {side: Cost(*map(statistics.median, zip(*map(astuple, each))))
+                 for side, each in runs.items()}
+        saved.parent.mkdir(parents=True, exist_ok=True)
+        saved.write_text(json.dumps([asdict(costs["peer"]), expected]))
+        return Outcome(row, **costs)
+
+    def take_turns(self, commands: dict[str, Command], runs: dict[str, list[Cost]]) -> None:
+        """Adds to `runs`. A run that it has already stands for that side's first turn."""
+        has_run = {side for side, each in runs.items() if each}
+        seconds = 0.0
+        for turn in range(MOST_TURNS):
+            if turn >= LEAST_TURNS and seconds >= ENOUGH_SECONDS:
+                break
+            for side, command in commands.items():
+                left = 0 if turn == 0 and side in has_run else TURN_SECONDS
+                while left > 0:
+                    cost = self.run_once(command, discard=side == "reading")
+                    runs.setdefault(side, []).append(cost)
+                    left -= cost.seconds
+                    seconds += cost.seconds
+
+    def saved_peer_path(self, row: Processes) -> Path:
         # Programs are named without their folder, so that several builds can share results.
         key = " ".join(words(row.peer, Path(OUTPUT))).replace(str(self.inputs.build), "")
-        saved = self.inputs.data / "peer" / hashlib.sha1(f"{row.job} {key}".encode()).hexdigest()
-        if self.reuse_peer and saved.exists():
-            fields, answer = json.loads(saved.read_text())
-            return Cost(**fields), answer
-        if (key, row.answer) not in self.measured:
-            self.measured[key, row.answer] = self.measure(row.peer, row.answer)
-        cost, answer = self.measured[key, row.answer]
-        saved.parent.mkdir(parents=True, exist_ok=True)
-        saved.write_text(json.dumps([asdict(cost), answer]))
-        return cost, answer
+        return self.inputs.data / "peer" / hashlib.sha1(f"{row.job} {key}".encode()).hexdigest()
 
-    def measure(self, command: Command, answer: Answer | None, expected: str | None = None,
-                discard: bool = False) -> tuple[Cost, str]:
-        """The median cost of `command`, and its answer."""
+    def answer_of(self, row: Processes, command: Command) -> tuple[Cost, str]:
+        cost = self.run_once(command)
+        return cost, row.answer(self.output) if row.answer else ""
+
+    def run_once(self, command: Command, discard: bool = False) -> Cost:
         arguments = words(command, self.output)
         stdout = Path(os.devnull) if discard or OUTPUT in command else self.output
-        runs = [self.run_once(arguments, stdout)]
-        given = answer(self.output) if answer else ""
-        if expected is not None and given != expected:
-            raise RuntimeError(f"the answer differs from the peer's: {' '.join(arguments)}")
-        while len(runs) < ENOUGH_RUNS and sum(run[0] for run in runs) < ENOUGH_SECONDS:
-            runs.append(self.run_once(arguments, stdout))
-        return Cost(*(statistics.median(column) for column in zip(*runs))), given
-
-    def run_once(self, arguments: list[str], stdout: Path) -> list[float]:
         self.output.unlink(missing_ok=True)
         done = subprocess.run([self.inputs.program("bench-measure"), stdout, *arguments],
                               capture_output=True, text=True, errors="replace")
         if done.returncode != 0:
             raise RuntimeError(f"{' '.join(arguments)}\n{done.stderr}")
-        return [float(field) for field in done.stdout.split()]
+        return Cost(*map(float, done.stdout.split()))
+
+    def run_cold(self, row: ColdRead) -> Outcome:
+        self.run_once(row.command)  # So that all else is cached.
+        with row.file.path.open("rb") as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        read = self.run_once(row.command).bytes_from_disk
+        if read == 0:
+            raise RuntimeError("this file system does not tell what it reads from disk")
+        return Outcome(row, Cost(size=read), Cost(size=row.file.path.stat().st_size))
 
     def run_library(self, row: Library) -> Outcome:
         command: Command = [self.inputs.program("bench-library"), "--benchmark_format=json",

@@ -1,7 +1,7 @@
 """What the modules in rows/ describe their jobs with."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 # In a command, the file to write. A command without it has its standard output sent there.
@@ -18,6 +18,9 @@ class Input:
     maker: Path | None = None
     # What a command puts before the path, such as "@" for a file of arguments.
     prefix: str = ""
+
+    def after(self, prefix: str) -> "Input":
+        return replace(self, prefix=prefix)
 
 
 Command = Sequence[str | Path | Input]
@@ -40,6 +43,8 @@ class Processes:
     threaded: bool = True
     # The files that the column "Just reading" times `cat` on.
     reads: Command = ()
+    # If `peer` prints no answer, a command that does the same and prints it.
+    reference: Command | None = None
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,17 @@ class Sizes:
     allowance: float | None = None
 
 
-Row = Processes | Library | Sizes
+@dataclass(frozen=True)
+class ColdRead:
+    """How much `command` reads from disk when `file` is not cached. `allowance` is a share of it."""
+
+    job: str
+    command: Command
+    file: Input
+    allowance: float | None = None
+
+
+Row = Processes | Library | Sizes | ColdRead
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Outcomes as Markdown tables."""
 
 from .measure import Cost, Outcome
-from .model import Library, Processes, Sizes, Table
+from .model import ColdRead, Library, Processes, Sizes, Table
 
 Results = list[tuple[Table, list[Outcome]]]
 
@@ -34,6 +34,10 @@ def targets(outcome: Outcome) -> str:
         if row.allowance:
             met = outcome.ours.size <= outcome.peer.size * (1 + row.allowance)
             verdicts.append(verdict(f"{row.allowance:+.0%}", met))
+    elif isinstance(row, ColdRead):
+        if row.allowance:
+            met = outcome.ours.size <= outcome.peer.size * row.allowance
+            verdicts.append(verdict(f"{row.allowance:.0%}", met))
     elif row.target:
         verdicts.append(verdict(f"{row.target:.3g}×", speedup(outcome) >= row.target))
     if isinstance(row, Processes) and row.memory_target:
@@ -48,6 +52,9 @@ def cells(outcome: Outcome, peer: str) -> dict[str, str]:
     if isinstance(row, Sizes):
         return {"File": row.job, peer: megabytes(theirs), "sprof": megabytes(ours),
                 "Growth": f"{ours.size / theirs.size - 1:+.1%}", "Target": targets(outcome)}
+    if isinstance(row, ColdRead):
+        return {"Job": row.job, "File": megabytes(theirs), "Read": megabytes(ours),
+                "Share": f"{ours.size / theirs.size:.1%}", "Target": targets(outcome)}
     columns = {"Job": row.job, peer: duration(theirs), "sprof": duration(ours),
                "Faster": f"{number(speedup(outcome))}×", "Target": targets(outcome)}
     if isinstance(row, Library):

@@ -10,16 +10,17 @@
 int main(int argc, char **argv) try {
   using namespace sprof::bench;
   std::string_view reader = argc > 1 ? argv[1] : "";
-  if (argc < 3 || argc > 4 || (reader != "llvm" && reader != "sprof")) {
-    std::fputs("usage: bench-load llvm|sprof PROFILE [LIST]\n"
-               "Prints the records for the names in LIST, or loads all and prints how many.\n",
+  bool only_counts = argc < 4 || (argc == 5 && std::string_view(argv[4]) == "--count");
+  if (argc < 3 || (argc > 4 && !only_counts) || (reader != "llvm" && reader != "sprof")) {
+    std::fputs("usage: bench-load llvm|sprof PROFILE [LIST [--count]]\n"
+               "Prints the records for the names in LIST, or only how many. No LIST loads all.\n",
                stderr);
     return 2;
   }
   std::vector<std::string> names = read_names(argc > 3 ? argv[3] : "");
   Loader load = (reader == "llvm" ? llvm_loader : sprof_loader)(argv[2], names);
   std::unique_ptr<Loaded> loaded = load();
-  if (names.empty())
+  if (only_counts)
     std::printf("%zu records\n", loaded->record_count());
   else
     loaded->print();

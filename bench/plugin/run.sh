@@ -3,10 +3,9 @@
 #
 #   run.sh identity OUT [PAIR...]   objects and ThinLTO programs against stock clang's (slow)
 #   run.sh scores OUT [PAIR...]     overlap under -sprof-match, LLVM's salvaging and sprof-match
-#   run.sh time OUT                 what a profile of 100,000 functions adds to compiling
 #
-# OUT holds sources and scratch files. Needs `./dev build`; `time` also needs bench-generate, and
-# keeps its large profiles in $SPROF_BENCH_DATA. $KINDS limits `identity` to some kinds of profile.
+# OUT holds sources and scratch files. Needs `./dev build`. $KINDS limits `identity` to some kinds of
+# profile.
 set -euo pipefail
 plugin_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 # shellcheck source=bench/stale/build.sh
@@ -141,81 +140,22 @@ scores() {
   done
 }
 
-# cpu_ms COMMAND...: its CPU time, in milliseconds.
-cpu_ms() { bench-measure /dev/null "$@" | awk '{ printf "%.1f\n", 1000 * $2 }'; }
-
-median() { sort -n "$1" | awk '{ values[NR] = $1 } END { print values[int((NR + 1) / 2)] }'; }
-
-# large_profile KIND OUTPUT [ARGUMENT...]: the generated profile, as sprof-merge rewrites it.
-large_profile() {
-  local generated=$data/generated-$1-100000-1-0.prof
-  [[ -f $generated ]] || bench-generate --kind="$1" -o "$generated"
-  sprof-merge "$generated" "${@:3}" -o "$2"
-}
-
-# time_tiny_file LABEL KIND [MERGE_FLAG...]: a hot function that calls a new one.
-time_tiny_file() {
-  local profile=$work/large.prof none stock ours run
-  large_profile "$2" "$profile" "${@:3}"
-  if [[ $2 == lines ]]; then set_mode line; else set_mode probe; fi
-  sprof-dump "$profile" --format text --functions-from <(bench-generate --request "$profile" -o -) 2>/dev/null |
-    sed -nE 's/^(\[.* @ |\[)?([^] #:]+)\]?:[0-9]+:[0-9]+$/\2/p' | sed -n 1p >"$work/name"
-  printf 'int fresh(int n) { return n + 1; }\nint f(int n) __asm__("%s");\nint f(int n) { return fresh(n); }\n' \
-    "$(<"$work/name")" >"$work/tiny.c"
-  local clang=("clang-$llvm" "${mode_flags[@]}" -ffunction-sections -c "$work/tiny.c")
-  rm -f "$work"/*.ms
-  for ((run = 0; run < 61; run++)); do # In turns, so that a busy spell slows both.
-    cpu_ms "${clang[@]}" -o "$work/none.o" >>"$work/none.ms"
-    cpu_ms "${clang[@]}" -fprofile-sample-use="$profile" -fpass-plugin="$plugin" -o "$work/plugin.o" >>"$work/ours.ms"
-    ((run % 25)) || cpu_ms "${clang[@]}" -fprofile-sample-use="$profile" -o "$work/stock.o" >>"$work/stock.ms"
-  done
-  none=$(median "$work/none.ms") stock=$(median "$work/stock.ms") ours=$(median "$work/ours.ms")
-  cmp "$work"/{stock,plugin}.o
-  awk -v label="$1" -v none="$none" -v stock="$stock" -v ours="$ours" 'BEGIN {
-    added = ours - none < 1 ? 1 : ours - none # Less than that is noise.
-    printf "%s: %.1f ms with no profile; stock adds %.1f ms, the plugin %.1f ms: %.0fx\n",
-      label, none, stock - none, added, (stock - none) / added }'
-}
-
-# time_lua LABEL [FLAG...]
-time_lua() {
-  mkdir -p "$work/$1"
-  cd "$work/$1"
-  echo "Lua, $1: $(cpu_ms "$compiler" "${mode_flags[@]}" -fdebug-compilation-dir=. "${flags[@]}" "${@:2}" -c "${sources[@]/#/$root/}") ms"
-}
-
-timings() {
-  data=${SPROF_BENCH_DATA:-$build/../bench-data}
-  mkdir -p "$data"
-  time_tiny_file "string names" lines
-  time_tiny_file zlib lines --compress zlib
-  time_tiny_file probes probes
-  time_tiny_file contexts contexts
-  set_mode line
-  large_profile lines "$work/large.prof" "$here/lua/fresh.line.prof"
-  time_lua stock -fprofile-sample-use="$work/large.prof"
-  time_lua plugin -fprofile-sample-use="$work/large.prof" -fpass-plugin="$plugin"
-  diff -r "$work"/{stock,plugin}
-}
-
-if (($# < 2)) || [[ ! $1 =~ ^(identity|scores|time)$ ]]; then
-  sed -n '2,9s/^# \?//p' "$plugin_dir/run.sh" >&2
+if (($# < 2)) || [[ ! $1 =~ ^(identity|scores)$ ]]; then
+  sed -n '2,8s/^# \?//p' "$plugin_dir/run.sh" >&2
   exit 2
 fi
 job=$1 failed=0
 mkdir -p "$2/src"
 out=$(cd "$2" && pwd)
 shift 2
-[[ $job == time ]] && set -- lua
 (($#)) || set -- lua json fmt
 for pair; do
-  [[ $job == time || -d $out/$pair/new/probe/ir ]] || "$here/build.sh" "$out" "$pair"
+  [[ -d $out/$pair/new/probe/ir ]] || "$here/build.sh" "$out" "$pair"
   load_pair "$pair" new
   work=$(mktemp -d -p "$out")
   case $job in
   identity) identity "$pair" ;;
   scores) scores "$pair" ;;
-  time) timings ;;
   esac
   rm -r "$work"
 done

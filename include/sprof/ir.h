@@ -75,4 +75,14 @@ struct ReadProgram {
 /// called llvm::CrashRecoveryContext::Enable().
 Result<ReadProgram> read_program(const Inputs &inputs, const Traits &profile, unsigned threads = 1);
 
+/// Receives one translation unit: a file of code, or the source of some of a build's commands.
+using UnitVisitor =
+    std::function<Result<void>(const std::filesystem::path &file, const ReadProgram &unit)>;
+
+/// As read_program(), but describes each unit apart, as a part of a program, and keeps none.
+/// `visit` is called on up to `threads` threads at once. Returns the warnings about the builds as a
+/// whole.
+Result<std::vector<std::string>> for_each_unit(const Inputs &inputs, const Traits &profile,
+                                               unsigned threads, const UnitVisitor &visit);
+
 } // namespace sprof::ir

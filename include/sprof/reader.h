@@ -99,6 +99,13 @@ public:
   /// offset table, but decodes no function.
   Result<std::vector<NameId>> function_names(unsigned threads = 1) const;
 
+  /// Those of function_names() whose base name is one of `identifiers`, and perhaps a few that have
+  /// one elsewhere. The base name of `farm::Hen::feed(int)` is "feed", and that of a constructor or
+  /// an operator is its class's. The index of a large file finds them without reading other names.
+  Result<std::vector<NameId>>
+  function_names_with_base(std::span<const std::string_view> identifiers,
+                           unsigned threads = 1) const;
+
   /// Damage inside a function is reported here, not by open(); the others stay readable.
   Result<Function> load(FunctionIndex index) const;
   /// find(), then load().

@@ -1,6 +1,9 @@
 #include "format/index.h"
 
 #include "format/section_table.h"
+#include "names/base_identifiers.h"
+#include "names/name_list.h"
+#include "support/containers/runs.h"
 #include "support/io/codec.h"
 
 #include <llvm/Support/LEB128.h>
@@ -95,19 +98,47 @@ void write_groups(Bytes &index, Tables &tables, const IndexContents &contents) {
       [](uint64_t group) { return Row{group}; });
 }
 
-void write_names(Bytes &index, Tables &tables, const IndexContents &contents) {
+/// By id, whether a name is some function's own.
+std::vector<bool> mark_function_names(const IndexContents &contents) {
+  std::vector<bool> marks(contents.name_guids.size());
+  for (const RecordPlace &function : contents.functions)
+    marks[function.name] = true;
+  return marks;
+}
+
+void write_names(Bytes &index, Tables &tables, const IndexContents &contents,
+                 const std::vector<bool> &is_function) {
   tables[kNameStarts] = PackedTable::write(index, contents.name_starts.size(), 1,
                                            [&](size_t i) { return Row{contents.name_starts[i]}; });
-  std::vector<bool> is_left_out(contents.name_guids.size());
-  if (contents.version == kIndexWithRows)
-    for (const RecordPlace &function : contents.functions)
-      is_left_out[function.name] = true;
   std::vector<MapEntry> entries;
-  entries.reserve(is_left_out.size());
-  for (size_t id = 0; id < is_left_out.size(); id++)
-    if (!is_left_out[id])
+  entries.reserve(is_function.size());
+  for (size_t id = 0; id < is_function.size(); id++)
+    if (contents.has_groups || !is_function[id])
       entries.emplace_back(contents.name_guids[id], id);
   write_map(index, tables, kNameBuckets, entries);
+}
+
+void write_bases(Bytes &index, Tables &tables, const IndexContents &contents,
+                 const std::vector<bool> &is_function) {
+  constexpr size_t kPrefetchDistance = 8;
+  std::vector<std::pair<uint32_t, Name>> names;
+  for (uint32_t id = 0; contents.name_at && id < is_function.size(); id++)
+    if (is_function[id])
+      names.emplace_back(id, contents.name_at(id));
+  std::vector<MapEntry> entries;
+  entries.reserve(names.size());
+  std::vector<Guid> keys;
+  for (size_t at = 0; at < names.size(); at++) {
+    prefetch_text(names[std::min(at + kPrefetchDistance, names.size() - 1)].second);
+    auto [id, name] = names[at];
+    keys.clear();
+    for_each_base_identifier(name.text(),
+                             [&](std::string_view base) { keys.push_back(base_key(base)); });
+    sort_unique(keys);
+    for (Guid key : keys)
+      entries.emplace_back(key, id);
+  }
+  write_map(index, tables, kBaseBuckets, entries);
 }
 
 void write_pieces(Bytes &index, Tables &tables, std::span<const SectionPieces> sections) {
@@ -163,22 +194,26 @@ bool can_group(std::span<const RecordPlace> contexts, uint64_t offset_table_byte
 }
 
 Bytes encode_index(const IndexContents &contents) {
-  Bytes index(kIndexHeaderBytes);
+  Bytes index(index_header_bytes(contents.version));
   Tables tables;
-  (contents.version == kIndexWithGroups ? write_groups : write_function_rows)(index, tables,
-                                                                              contents);
-  write_names(index, tables, contents);
+  std::vector<bool> is_function = mark_function_names(contents);
+  (contents.has_groups ? write_groups : write_function_rows)(index, tables, contents);
+  write_names(index, tables, contents, is_function);
   std::vector<MapEntry> symbols(contents.symbol_guids.size());
   for (size_t i = 0; i < symbols.size(); i++)
     symbols[i] = {contents.symbol_guids[i], contents.symbol_offsets[i]};
   write_map(index, tables, kSymbolBuckets, symbols);
   write_pieces(index, tables, contents.sections);
+  if (contents.version != kFirstIndexVersion)
+    write_bases(index, tables, contents, is_function);
 
   Bytes header;
   header.put_u32(contents.version);
   header.put_u32(contents.file_checksum);
   header.put_u32(contents.nested_functions);
-  for (const PackedTable &table : tables) {
+  if (contents.version != kFirstIndexVersion)
+    header.put_u32(contents.has_groups ? kContextsPerGroup : 1);
+  for (const PackedTable &table : std::span(tables).first(index_table_count(contents.version))) {
     header.put_u32(table.rows());
     for (uint8_t width : table.widths())
       header.push_back(static_cast<char>(width));

@@ -5,6 +5,7 @@
 #include "format/packed_table.h"
 #include "sprof/names.h"
 #include "sprof/section.h"
+#include "support/stable_hash.h"
 
 #include <cstdint>
 #include <span>
@@ -12,10 +13,10 @@
 
 namespace sprof::format {
 
-/// The versions. The first has a row for each function. The second is for context-sensitive
-/// profiles, and has one for each group of contexts.
-inline constexpr uint32_t kIndexWithRows = 1;
-inline constexpr uint32_t kIndexWithGroups = 2;
+/// Version 2 adds the map of base identifiers, and may have a row for each group of contexts in
+/// place of one for each function.
+inline constexpr uint32_t kFirstIndexVersion = 1;
+inline constexpr uint32_t kLatestIndexVersion = 2;
 inline constexpr uint32_t kContextsPerGroup = 16;
 /// The index has the offset of the first name in each group of this many.
 inline constexpr uint32_t kNamesPerStart = 8;
@@ -28,21 +29,39 @@ enum IndexTable : uint8_t {
   kFunctionBuckets,
   kFunctionEntries,
   kNameStarts,  ///< Offsets in the name table; see kNamesPerStart.
-  kNameBuckets, ///< GUID of a name -> its id. Version 1 leaves out the functions' own names.
+  kNameBuckets, ///< GUID of a name -> its id. It has the functions' own names only with groups.
   kNameEntries,
   kSymbolBuckets, ///< GUID of a symbol -> its offset in the symbol list.
   kSymbolEntries,
   kSectionTable, ///< A SectionRow for each other section.
   kPieceTable,   ///< A Piece for each piece of each compressed section.
+  kBaseBuckets,  ///< base_key() of a base identifier -> the ids of the functions' names that have
+                 ///< it.
+  kBaseEntries,
   kIndexTableCount,
 };
 
 /// The table of a map's entries, given that of its buckets.
 constexpr IndexTable entries_of(IndexTable buckets) { return static_cast<IndexTable>(buckets + 1); }
 
-/// The version, the file checksum and a count; each table's rows and widths; a CRC-32.
-inline constexpr size_t kIndexHeaderBytes =
-    3 * sizeof(uint32_t) + kIndexTableCount * (sizeof(uint32_t) + kMaxColumns) + sizeof(uint32_t);
+constexpr size_t index_table_count(uint32_t version) {
+  return version == kFirstIndexVersion ? kBaseBuckets : kIndexTableCount;
+}
+
+/// The version, the file checksum, a count and, from version 2, the functions per row; each table's
+/// rows and widths; a CRC-32.
+constexpr size_t index_header_bytes(uint32_t version) {
+  size_t words = version == kFirstIndexVersion ? 4 : 5;
+  return words * sizeof(uint32_t) + index_table_count(version) * (sizeof(uint32_t) + kMaxColumns);
+}
+
+/// The lowest version that serves a profile well. Below the bound, reading the names of all
+/// functions takes less time than starting a process.
+constexpr uint32_t index_version_for(bool contexts, bool md5_names, size_t functions) {
+  constexpr size_t kMostFunctionsToScan = 8192;
+  return contexts || (!md5_names && functions > kMostFunctionsToScan) ? kLatestIndexVersion
+                                                                      : kFirstIndexVersion;
+}
 
 /// Bytes of a section, after inflating.
 struct Range {
@@ -80,7 +99,7 @@ inline uint64_t group_count_for(uint64_t contexts) {
   return (contexts + kContextsPerGroup - 1) / kContextsPerGroup;
 }
 
-/// Whether version 2 can describe these contexts: their records and metadata are in their order,
+/// Whether groups can describe these contexts: their records and metadata are in their order,
 /// and the numbers of the offset table, which has this size, are not padded.
 bool can_group(std::span<const RecordPlace> contexts, uint64_t offset_table_bytes);
 
@@ -113,11 +132,14 @@ struct SectionPieces {
 
 /// All that an index is made from. It has one encoding, so rebuilding an index verifies it.
 struct IndexContents {
-  uint32_t version = kIndexWithRows;
+  uint32_t version = kFirstIndexVersion;
+  bool has_groups = false;
   uint32_t file_checksum = 0; ///< See file_checksum().
   /// How many functions are not in a flat section. They come first.
   uint32_t nested_functions = 0;
   std::vector<RecordPlace> functions;
+  /// By id. Needed from version 2, unless names are GUIDs.
+  std::function<Name(uint32_t)> name_at;
   std::vector<Guid> name_guids;
   /// Of every kNamesPerStart-th name, if names are strings.
   std::vector<uint64_t> name_starts;
@@ -141,13 +163,17 @@ inline uint64_t bucket_of(Guid guid, uint64_t bucket_count) {
   return (static_cast<uint64_t>(guid) >> 32) * bucket_count >> 32;
 }
 
+/// Stands in for a GUID in the map of base identifiers.
+inline Guid base_key(std::string_view identifier) { return Guid{stable_hash(identifier)}; }
+
 inline constexpr unsigned kFunctionFingerprintBits = 12;
 inline constexpr unsigned kNameFingerprintBits = 8;
 
 /// The GUID's low bits. They are stored beside each value, so that few misses have to look at a
 /// name.
 inline uint64_t fingerprint_of(Guid guid, IndexTable buckets) {
-  unsigned bits = buckets == kFunctionBuckets ? kFunctionFingerprintBits : kNameFingerprintBits;
+  unsigned bits = buckets == kFunctionBuckets || buckets == kBaseBuckets ? kFunctionFingerprintBits
+                                                                         : kNameFingerprintBits;
   return static_cast<uint64_t>(guid) & ((uint64_t{1} << bits) - 1);
 }
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <atomic>
 #include <functional>
+#include <map>
 #include <mutex>
 
 namespace sprof::ir {
@@ -15,7 +16,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using ReadTask = std::function<Result<DescribedInput>()>;
+struct ReadTask {
+  /// The file of code, or the source.
+  fs::path file;
+  std::function<Result<DescribedInput>()> run;
+};
 
 Result<std::vector<CompileCommand>> commands_of(const fs::path &build, const Inputs &inputs,
                                                 const Traits &profile, const CacheFolder &cache,
@@ -42,16 +47,19 @@ Result<std::vector<ReadTask>> list_tasks(const Inputs &inputs, const Traits &pro
   for (const fs::path &path : inputs.paths) {
     SPROF_TRY(std::vector<fs::path> files, files_named_by(path));
     for (const fs::path &file : files)
-      tasks.emplace_back([&, file] { return describe.file(file, inputs.file); });
+      tasks.push_back({file, [&, file] { return describe.file(file, inputs.file); }});
   }
   for (const FileContents &file : inputs.contents)
-    tasks.emplace_back([&] { return describe.contents({file.bytes, file.name}); });
+    tasks.push_back({file.name, [&] { return describe.contents({file.bytes, file.name}); }});
   for (const fs::path &build : inputs.builds) {
     SPROF_TRY(std::vector<CompileCommand> commands,
               commands_of(build, inputs, profile, cache, warnings));
-    for (CompileCommand &command : commands)
-      tasks.emplace_back(
-          [&describe, command = std::move(command)] { return describe.command(command); });
+    for (CompileCommand &command : commands) {
+      fs::path source = (command.directory / command.source).lexically_normal();
+      tasks.push_back({source, [&describe, command = std::move(command)] {
+                         return describe.command(command);
+                       }});
+    }
   }
   return tasks;
 }
@@ -75,7 +83,7 @@ Result<void> link_in_order(const std::vector<ReadTask> &tasks, unsigned threads,
   auto run_task = [&](size_t i, unsigned worker) -> Result<void> {
     if (done[i] != 0)
       return {};
-    SPROF_TRY(DescribedInput result, tasks[i]());
+    SPROF_TRY(DescribedInput result, tasks[i].run());
     std::unique_lock lock(mutex);
     results[i] = std::move(result);
     for (; linked < tasks.size() && results[linked]; linked++)
@@ -123,6 +131,32 @@ Result<ReadProgram> read_program(const Inputs &inputs, const Traits &profile, un
                  "found no LLVM IR in the inputs; objects and archives hold it only if compiled "
                  "with -flto or -flto=thin"};
   return result;
+}
+
+Result<std::vector<std::string>> for_each_unit(const Inputs &inputs, const Traits &profile,
+                                               unsigned threads, const UnitVisitor &visit) {
+  CacheFolder cache(inputs.builds.empty() ? fs::path() : inputs.cache);
+  DescriptionCache descriptions(cache, profile);
+  InputDescriber describer(profile, inputs.describe_machine_code, descriptions);
+  std::vector<std::string> warnings;
+  SPROF_TRY(std::vector<ReadTask> tasks, list_tasks(inputs, profile, describer, cache, warnings));
+  std::map<fs::path, std::vector<ReadTask>> by_file;
+  for (const ReadTask &task : tasks)
+    by_file[task.file].push_back(task);
+  std::vector<std::pair<fs::path, std::vector<ReadTask>>> units(by_file.begin(), by_file.end());
+
+  SPROF_CHECK(parallel_for(units.size(), threads, [&](size_t at, unsigned) -> Result<void> {
+    ReadProgram unit;
+    unit.program.probe_based = profile.probe_based;
+    ProgramLinker linker(unit);
+    SPROF_CHECK(link_in_order(units[at].second, 1, linker, {}));
+    linker.finish();
+    unit.program.coverage = Coverage::Part;
+    if (unit.modules == 0 && linker.undescribed())
+      unit.failures.push_back(*linker.undescribed());
+    return visit(units[at].first, unit);
+  }));
+  return warnings;
 }
 
 } // namespace sprof::ir

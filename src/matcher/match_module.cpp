@@ -80,13 +80,13 @@ std::vector<Name> renamed_functions(const SearchState &state) {
   return names;
 }
 
-/// The renamed functions, and the unloaded ones that a paired function called if it now calls a new
+/// The unloaded functions that a paired function called if it now calls a new
 /// one instead. Once names are known to have changed by rule, all that it called are wanted.
 std::vector<Name> wanted_records(const SearchState &state, const IdVector<OldId, bool> &unloaded) {
   const OldGraph &old_graph = state.graphs.old_graph;
   const NewGraph &new_graph = state.graphs.new_graph;
   bool has_rules = !state.names.rules().empty();
-  std::vector<Name> wanted = renamed_functions(state);
+  std::vector<Name> wanted;
   for (PairId id : state.pairing.all().ids()) {
     const Pair &pair = state.pairing[id];
     bool calls_new_function = std::ranges::any_of(
@@ -131,15 +131,16 @@ public:
       if (may_load && round == 0) {
         SPROF_TRY(std::vector<Name> similar,
                   find_similar_names(reader_, module_, graphs.new_graph, options_));
-        SPROF_TRY(bool loaded_more, load(similar));
+        SPROF_TRY(bool loaded_more, load_candidates(similar));
         if (loaded_more)
           continue;
       }
       SearchState state(graphs, options_);
       find_renames(state);
       if (may_load) {
-        SPROF_TRY(bool loaded_more, load(wanted_records(state, unloaded)));
-        if (loaded_more)
+        SPROF_TRY(bool loaded_renamed, load(renamed_functions(state)));
+        SPROF_TRY(bool loaded_candidates, load_candidates(wanted_records(state, unloaded)));
+        if (loaded_renamed || loaded_candidates)
           continue;
       }
       return finish(state);
@@ -174,11 +175,27 @@ private:
 
   /// Returns whether any of the names had a record that was not loaded before.
   Result<bool> load(std::span<const Name> names) {
-    std::vector<Name> unrequested;
     for (Name name : names)
-      if (uint32_t known = requested_.size(); index_of(requested_.intern(name)) == known)
-        unrequested.push_back(name);
-    SPROF_TRY(std::vector<FunctionIndex> records, reader_.select(unrequested));
+      requested_.intern(name);
+    SPROF_TRY(std::vector<FunctionIndex> records, reader_.select(names));
+    return load_records(std::move(records));
+  }
+
+  /// As load(), but takes an even sample of the contexts of a function that has very many. That is
+  /// enough to judge it by, and all are loaded if it turns out to be renamed.
+  Result<bool> load_candidates(std::span<const Name> names) {
+    std::vector<FunctionIndex> records;
+    for (Name name : names) {
+      if (uint32_t known = requested_.size(); index_of(requested_.intern(name)) != known)
+        continue;
+      SPROF_TRY(std::vector<FunctionIndex> all, reader_.select({&name, 1}));
+      for (size_t at = 0; at < all.size(); at += all.size() / weights::kContextsToJudgeBy + 1)
+        records.push_back(all[at]);
+    }
+    return load_records(std::move(records));
+  }
+
+  Result<bool> load_records(std::vector<FunctionIndex> records) {
     size_t count = loaded_.indexes().size();
     SPROF_CHECK(loaded_.add(std::move(records)));
     return loaded_.indexes().size() != count;
@@ -256,7 +273,7 @@ private:
   /// Those of the functions that the module defines.
   std::vector<FunctionIndex> own_records_;
   LoadedRecords loaded_;
-  /// The names that load() has been asked for.
+  /// The names that have been loaded, or sampled.
   NameTable requested_;
 };
 

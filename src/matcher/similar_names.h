@@ -1,8 +1,9 @@
 // Finds records for a module's new functions by name alone, for want of a caller that leads there.
 //
 // If a module defines `ns::parse(const char *, int)` and only other modules call it, none of its
-// own records mentions the old `ns::parse(const char *)`. So the names of all records are scanned.
-// Few are demangled: most lack the identifiers `ns` and `parse`, which is much cheaper to see.
+// own records mentions the old `ns::parse(const char *)`. So the reader is asked for the records
+// whose base name is `parse`. Of those, only the ones that also have the identifier `ns` are
+// demangled.
 #pragma once
 
 #include "matcher/graph/call_graph.h"

@@ -422,6 +422,8 @@ inline constexpr int kMaxLearningRounds = 4;
 inline constexpr int kMaxSplitOrJoinRounds = 8;
 /// Rounds of loading records for one module. Each follows renames at least one call deeper.
 inline constexpr int kMaxLoadingRounds = 32;
+/// The most contexts that are loaded of a function that may have been renamed.
+inline constexpr size_t kContextsToJudgeBy = 1024;
 /// Times that the search aligns one pair, and all those alignments together as a factor on
 /// MatchLimits::max_alignment_cells.
 inline constexpr size_t kMaxAlignmentsPerPair = 64;

@@ -29,6 +29,20 @@ public:
     store_function(function, block_.get());
   }
 
+  /// Replaces each mention of a name with `rename(NameId)`. Nothing is sorted again, so the
+  /// function may be used only once the ids are in their first order again, and distinct.
+  template <class Rename> void renumber_names(Rename &&rename) {
+    auto renumber = [&]<class T>(std::span<const T> items) {
+      for (const T &item : items)
+        const_cast<T &>(item).name = rename(item.name); // The block is this object's own.
+    };
+    Function function = **this;
+    renumber(function.callers());
+    renumber(std::span(data_of(function).nodes, function.node_count()));
+    renumber(function.all_targets());
+    renumber(function.all_vtables());
+  }
+
   explicit operator bool() const { return block_ != nullptr; }
   Function operator*() const {
     return function_at(reinterpret_cast<detail::FunctionData *>(block_.get()));

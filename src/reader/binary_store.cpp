@@ -40,6 +40,7 @@ public:
       SPROF_CHECK(read_directory(options.threads));
     } else {
       SPROF_TRY(lookup_, IndexLookup::create(file_));
+      input.expect_scattered_reads(true);
     }
     // Only the summary shows that a raw file was cut between two records.
     if (format == Format::Binary && summary && records_decoded < summary->num_functions)
@@ -57,6 +58,10 @@ public:
   }
   bool keeps_functions() const override { return false; }
   bool indexed() const override { return index_ != nullptr; }
+  bool copies_names() const override {
+    const NameSection &table = file_.name_table();
+    return !table.scanned() && table.bytes().file().prefers_copies(table.bytes().stored());
+  }
   bool has_symbol_list() const override { return file_.symbols.has_value(); }
 
   uint32_t function_count() const override {
@@ -104,6 +109,20 @@ public:
     for (uint32_t function = 0; function < directory_.size(); function++)
       marks[directory_.place(function).name] = true;
     return {};
+  }
+
+  Result<bool> find_by_base(std::span<const std::string_view> identifiers,
+                            std::vector<NameId> &found) const override {
+    // The map also has the names of flat functions.
+    if (index_ == nullptr || !index_->has_bases() || skip_flat_)
+      return false;
+    for (std::string_view identifier : identifiers)
+      SPROF_CHECK(
+          index_->search(format::kBaseBuckets, format::base_key(identifier), [&](uint64_t id) {
+            found.push_back(NameId{static_cast<uint32_t>(id)});
+            return Result<void>();
+          }));
+    return true;
   }
 
   Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override {
@@ -400,8 +419,10 @@ private:
   bool uses_directory() const { return index_ == nullptr || prepared_.succeeded(); }
 
   Result<void> read_directory(unsigned threads) const {
-    return directory_read_.run(
-        [&] { return directory_.read(skip_flat_, threads, records_decoded); });
+    return directory_read_.run([&] {
+      file_.sections.front().file().expect_scattered_reads(false);
+      return directory_.read(skip_flat_, threads, records_decoded);
+    });
   }
 
   Result<RecordPlace> place_in_directory(FunctionIndex index, std::vector<Frame> &callers) const {

@@ -1,4 +1,4 @@
-// A context's record is about as small as a row that says where it lies. So version 2 of the index
+// A context's record is about as small as a row that says where it lies. So the index
 // has a row only for each group of contexts, and the members of a group are found by reading the
 // group's part of LLVM's own tables. A compiler asks for runs of contexts, so groups are kept.
 #include "reader/context_groups.h"
@@ -51,7 +51,7 @@ public:
   Result<void> check_layout() const {
     bool fits = file_.grammar.context_keys && file_.record_sections.size() == 1 &&
                 file_.record_sections[0].offsets != nullptr && file_.metadata != nullptr;
-    return fits ? Result<void>() : index_error("an index of version 1, for this layout");
+    return fits ? Result<void>() : index_error("an index without groups, for this layout");
   }
 
   Result<void> find_functions(Name name, Guid guid,

@@ -4,7 +4,7 @@
 
 namespace sprof {
 
-/// The look-up for version 2 of the index. An error if the file is not laid out as that needs.
+/// The look-up for an index with groups. An error if the file is not laid out as that needs.
 Result<std::unique_ptr<IndexLookup>> open_context_groups(const BinaryFile &file);
 
 } // namespace sprof

@@ -9,6 +9,7 @@ Result<void> check_index(const BinaryFile &file, const Directory &directory,
   const IndexView &index = *file.index();
   format::IndexContents contents;
   contents.version = index.version();
+  contents.has_groups = index.has_groups();
   contents.file_checksum = file.file_checksum;
   contents.functions.reserve(directory.size());
   for (uint32_t function = 0; function < directory.size(); function++) {
@@ -18,13 +19,15 @@ Result<void> check_index(const BinaryFile &file, const Directory &directory,
                                    "expected no index, since the contexts are out of order");
     contents.nested_functions += !file.record_section_at(contents.functions.back().section)->flat;
   }
-  if (contents.version == format::kIndexWithGroups &&
+  if (contents.has_groups &&
       !format::can_group(contents.functions, file.record_sections[0].offsets->size()))
     return index.section().error(
         ErrorCode::Malformed, 0,
-        "expected an index of version 1, since the records are not in context order");
+        "expected an index without groups, since the records are not in context order");
   const NameSection &table = file.name_table();
   SPROF_TRY(contents.name_guids, table.guids(threads));
+  if (table.has_text())
+    contents.name_at = [&](uint32_t id) { return table[NameId{id}]; };
   for (uint32_t id = 0; table.has_text() && id < table.size(); id += format::kNamesPerStart)
     contents.name_starts.push_back(table.offset_of(id));
   if (file.symbols && file.symbols->has_text()) {

@@ -7,7 +7,7 @@ namespace {
 
 using format::RecordPlace;
 
-/// Version 1, which has a row for each function.
+/// An index that has a row for each function.
 class FunctionRows final : public IndexLookup {
 public:
   explicit FunctionRows(const BinaryFile &file) : IndexLookup(file) {}
@@ -69,7 +69,7 @@ private:
 } // namespace
 
 Result<std::unique_ptr<IndexLookup>> IndexLookup::create(const BinaryFile &file) {
-  if (file.index()->version() == format::kIndexWithGroups)
+  if (file.index()->has_groups())
     return open_context_groups(file);
   return std::unique_ptr<IndexLookup>(std::make_unique<FunctionRows>(file));
 }

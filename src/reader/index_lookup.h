@@ -10,7 +10,7 @@ namespace sprof {
 /// are as Store's, and may be called from any thread.
 class IndexLookup {
 public:
-  /// For the version of `file`'s index, which must be usable.
+  /// `file`'s index must be usable.
   static Result<std::unique_ptr<IndexLookup>> create(const BinaryFile &file);
   virtual ~IndexLookup() = default;
 

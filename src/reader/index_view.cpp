@@ -9,19 +9,21 @@ IndexView::IndexView(const SectionBytes &section, uint32_t file_checksum)
     : section_(section), state_(read_header(file_checksum)) {}
 
 IndexView::State IndexView::read_header(uint32_t file_checksum) {
-  std::array<char, format::kIndexHeaderBytes> header = {};
+  std::array<char, format::index_header_bytes(format::kLatestIndexVersion)> header = {};
   std::string_view stored = section_.stored().substr(0, header.size());
   section_.file().copy(section_.stored(), stored, header.data());
   std::string_view bytes(header.data(), stored.size());
   Fault fault;
   Cursor in(bytes, fault);
   version_ = in.u32("a version");
-  if (version_ > format::kIndexWithGroups)
+  if (version_ > format::kLatestIndexVersion)
     return State::Newer;
   uint32_t stored_file_checksum = in.u32("the file's checksum");
   nested_functions_ = in.u32("a count");
-  uint64_t offset = format::kIndexHeaderBytes;
-  for (PackedTable &table : tables_) {
+  if (version_ != format::kFirstIndexVersion)
+    functions_per_row_ = in.u32("a count");
+  uint64_t offset = format::index_header_bytes(version_);
+  for (PackedTable &table : std::span(tables_).first(format::index_table_count(version_))) {
     uint32_t rows = in.u32("a count");
     PackedTable::Widths widths = {};
     std::ranges::copy(in.take(widths.size(), "widths"), widths.begin());
@@ -43,12 +45,13 @@ bool IndexView::has_consistent_tables() const {
     return tables_[buckets].rows() ==
            format::bucket_count_for(tables_[format::entries_of(buckets)].rows()) + 1;
   };
-  if (!is_map_of_guids(format::kNameBuckets) || !is_map_of_guids(format::kSymbolBuckets))
+  if (!is_map_of_guids(format::kNameBuckets) || !is_map_of_guids(format::kSymbolBuckets) ||
+      (has_bases() && !is_map_of_guids(format::kBaseBuckets)))
     return false;
-  if (version_ == format::kIndexWithGroups)
-    return tables_[format::kFunctionTable].rows() == format::group_count_for(function_count());
-  return version_ == format::kIndexWithRows && nested_functions_ <= function_count() &&
-         is_map_of_guids(format::kFunctionBuckets) &&
+  if (has_groups())
+    return functions_per_row_ == format::kContextsPerGroup &&
+           tables_[format::kFunctionTable].rows() == format::group_count_for(function_count());
+  return nested_functions_ <= function_count() && is_map_of_guids(format::kFunctionBuckets) &&
          tables_[format::kFunctionEntries].rows() == function_count();
 }
 

@@ -27,9 +27,10 @@ public:
   const SectionBytes &section() const { return section_; }
 
   uint32_t version() const { return version_; }
+  bool has_groups() const { return functions_per_row_ != 1; }
+  bool has_bases() const { return version_ != format::kFirstIndexVersion; }
   uint32_t function_count() const {
-    return version_ == format::kIndexWithGroups ? nested_functions_
-                                                : tables_[format::kFunctionTable].rows();
+    return has_groups() ? nested_functions_ : tables_[format::kFunctionTable].rows();
   }
   uint32_t nested_function_count() const { return nested_functions_; }
 
@@ -51,6 +52,7 @@ private:
   std::array<format::PackedTable, format::kIndexTableCount> tables_;
   uint32_t version_ = 0;
   uint32_t nested_functions_ = 0;
+  uint32_t functions_per_row_ = 1;
   State state_;
 };
 

@@ -1,5 +1,6 @@
 #include "sprof/reader.h"
 
+#include "names/base_identifiers.h"
 #include "profile/access.h"
 #include "profile/batch.h"
 #include "profile/descriptions.h"
@@ -9,6 +10,9 @@
 #include "support/containers/arena.h"
 #include "support/containers/runs.h"
 #include "support/parallel.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <deque>
 #include <mutex>
@@ -79,11 +83,15 @@ struct Reader::Impl {
     return computed_summary;
   }
 
-  /// Inflating makes even a few loads worth sharing among threads.
+  /// Inflating makes even a few loads worth sharing among threads, and so does a system call for
+  /// each name.
   size_t loads_per_task() const {
     constexpr size_t kCompressedLoads = 4;
+    constexpr size_t kCopiedLoads = 16;
     constexpr size_t kPlainLoads = 8 * kFunctionsPerTask;
-    return store->traits.compression != Compression::None ? kCompressedLoads : kPlainLoads;
+    if (store->traits.compression != Compression::None)
+      return kCompressedLoads;
+    return store->copies_names() ? kCopiedLoads : kPlainLoads;
   }
 
   Result<std::vector<Function>> load_each(std::span<const FunctionIndex> indexes,
@@ -190,6 +198,29 @@ Result<std::vector<NameId>> Reader::function_names(unsigned threads) const {
     if (marks[id])
       ids.push_back(NameId{id});
   return ids;
+}
+
+Result<std::vector<NameId>>
+Reader::function_names_with_base(std::span<const std::string_view> identifiers,
+                                 unsigned threads) const {
+  std::vector<NameId> candidates;
+  SPROF_TRY(bool is_indexed, impl_->store->find_by_base(identifiers, candidates));
+  if (is_indexed) {
+    sort_unique(candidates);
+  } else {
+    SPROF_TRY(candidates, function_names(threads));
+  }
+  llvm::DenseSet<llvm::StringRef> wanted(identifiers.begin(), identifiers.end());
+  std::vector<NameId> found;
+  for (NameId id : candidates) {
+    SPROF_TRY(Name candidate, name(id));
+    bool is_wanted = false;
+    for_each_base_identifier(candidate.text(),
+                             [&](std::string_view base) { is_wanted |= wanted.contains(base); });
+    if (is_wanted)
+      found.push_back(id);
+  }
+  return found;
 }
 
 Result<std::optional<FunctionIndex>> Reader::find(Name name) const {
@@ -336,37 +367,35 @@ std::vector<FunctionIndex> Reader::loaded() const {
 Result<Profile> Reader::extract(std::span<const FunctionIndex> functions, Versions versions) const {
   std::vector<FunctionIndex> distinct(functions.begin(), functions.end());
   sort_unique(distinct);
-  std::vector<std::vector<OwnedFunction>> by_function(distinct.size());
-  SPROF_CHECK(parallel_ranges(distinct.size(), impl_->loads_per_task(), impl_->threads,
-                              [&](size_t begin, size_t end, unsigned) -> Result<void> {
-                                FunctionBuilder scratch;
-                                for (size_t i = begin; i < end; i++) {
-                                  if (versions == Versions::All) {
-                                    SPROF_TRY(by_function[i],
-                                              copy_versions(*this, distinct[i], scratch));
-                                  } else {
-                                    SPROF_TRY(Function function, read(distinct[i], scratch));
-                                    by_function[i].emplace_back(function);
-                                  }
-                                }
-                                return {};
-                              }));
+  size_t per_task = impl_->loads_per_task();
+  std::vector<std::vector<OwnedFunction>> by_task(distinct.size() / per_task + 1);
+  auto copy_range = [&](size_t begin, size_t end, unsigned) -> Result<void> {
+    std::vector<OwnedFunction> &copies = by_task[begin / per_task];
+    FunctionBuilder scratch;
+    for (FunctionIndex index : std::span(distinct).subspan(begin, end - begin)) {
+      if (versions == Versions::All) {
+        SPROF_TRY(std::vector<OwnedFunction> all, copy_versions(*this, index, scratch));
+        std::ranges::move(all, std::back_inserter(copies));
+      } else {
+        SPROF_TRY(Function function, read(index, scratch));
+        copies.emplace_back(function);
+      }
+    }
+    return {};
+  };
+  SPROF_CHECK(parallel_ranges(distinct.size(), per_task, impl_->threads, copy_range));
 
-  Profile profile(traits());
-  NameImporter importer(names(), profile.names());
-  VersionedBuilder builder;
   std::vector<OwnedFunction> copies;
   copies.reserve(distinct.size());
+  for (std::vector<OwnedFunction> &task : by_task)
+    std::ranges::move(task, std::back_inserter(copies));
   BodySet bodies;
-  bool takes_descriptions = versions == Versions::All && has_descriptions();
-  for (std::vector<OwnedFunction> &function : by_function) {
-    for (OwnedFunction &copy : function) {
-      if (takes_descriptions)
-        bodies.add(*copy);
-      builder.start_copy(*copy, std::ref(importer));
-      copies.emplace_back(std::move(copy)).assign(builder.finish());
-    }
-  }
+  if (versions == Versions::All && has_descriptions())
+    for (const OwnedFunction &copy : copies)
+      bodies.add(*copy);
+  Profile profile(traits());
+  NameImporter importer(names(), profile.names());
+  importer.import_in_order(copies);
   adopt_functions(profile, std::move(copies));
   SPROF_TRY(std::vector<DescribedBody> described, find_descriptions(*this, bodies.keys()));
   add_descriptions(profile, std::move(described), std::ref(importer));

@@ -34,6 +34,12 @@ public:
   virtual Result<NameId> key_of(FunctionIndex index, std::vector<Frame> &callers) const = 0;
   /// Sets the entry of each function's own name. All of names() is then quick to read.
   virtual Result<void> mark_function_names(std::vector<bool> &marks, unsigned threads) const = 0;
+  /// Appends at least the functions' names that have one of these base identifiers, and returns
+  /// true, if that can be done without reading all names.
+  virtual Result<bool> find_by_base(std::span<const std::string_view> /*identifiers*/,
+                                    std::vector<NameId> & /*found*/) const {
+    return false;
+  }
   virtual Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const = 0;
   virtual void will_read(std::span<const FunctionIndex> indexes) const = 0;
   virtual bool has_versions() const = 0;
@@ -48,6 +54,8 @@ public:
   /// The start of names(), without those that only hidden versions use.
   virtual const Names &visible_names() const { return names(); }
 
+  /// Whether each name that is read is copied from the file.
+  virtual bool copies_names() const { return false; }
   virtual bool indexed() const { return false; }
   virtual std::vector<std::string> skipped() const { return {}; }
   virtual bool has_symbol_list() const { return false; }

@@ -347,7 +347,10 @@ private:
     table.reserve(sections_.size());
     for (const EncodedSection &section : sections_)
       table.push_back(section.entry);
-    index_.version = plan_.has_context_groups() ? kIndexWithGroups : kIndexWithRows;
+    index_.has_groups = plan_.has_context_groups();
+    index_.version = index_version_for(index_.has_groups, md5_, plan_.functions.size());
+    if (!md5_)
+      index_.name_at = [&](uint32_t id) { return plan_.names[id]; };
     index_.file_checksum = file_checksum(table, sections_[position_of(kSummary)].payload.view());
     add_section(kIndex, 0) = encode_index(index_);
   }

@@ -70,6 +70,32 @@ TEST_CASE("names and symbols are found without decoding a record", "[index]") {
   CHECK(file->records_decoded() == 0);
 }
 
+TEST_CASE("functions are found by base name, with the index or by reading all names", "[index]") {
+  std::string text;
+  for (int filler = 0; filler < 9000; filler++)
+    text += "filler" + std::to_string(filler) + ":1:1\n";
+  std::vector<std::string> feeds = {"?feed@Hen@@QEAAXH@Z",
+                                    "_RNvCs1_4farm4feed",
+                                    "_Z4feedi",
+                                    "_ZN4farm3HenIXadL_Z3layvEEE4feedEv",
+                                    "_ZN4farm3HenIiLi5ENS_4CornEE4feedB5cxx11IS1_EEvT_",
+                                    "_ZN4farm4feed17h0123456789abcdefE",
+                                    "_ZN4feedC2Ev",
+                                    "_ZNK4feedclEi",
+                                    "feed.cold"};
+  for (const std::string &name : feeds)
+    text += name + ":1:1\n";
+  text += "_ZN4feed3layEv:1:1\n_ZN3HenI4feedE3layE4feed:1:1\n 1: 1 _Z4feedl:1\n";
+  bool index = GENERATE(false, true);
+  Opened file(to_bytes(parse(text), {.index = index}));
+  std::string_view wanted = "feed";
+  std::vector<std::string> found;
+  for (NameId id : require_ok(file->function_names_with_base({&wanted, 1})))
+    found.push_back(file->names()[id].str());
+  CHECK(found == feeds);
+  require_ok(file->check());
+}
+
 TEST_CASE("a damaged index gives an error or the right answer, and fails the check", "[index]") {
   Profile profile = random_profile(3,
                                    {.context_sensitive = GENERATE(false, true),

@@ -181,6 +181,48 @@ TEST_CASE("a slice holds one module's records and the whole profile's summary", 
   CHECK_FALSE(has(slice_bytes(upgrade.ir[0], {"--no-load-candidates"}), "quote"));
 }
 
+TEST_CASE("one command writes each module's slice, and leaves the unchanged alone",
+          "[sprof-match]") {
+  namespace fs = std::filesystem;
+  Upgrade upgrade;
+  TempDir dir;
+  Words flags = GENERATE(Words{}, Words{"--no-repair"});
+  auto slice_of = [&](const fs::path &file) {
+    return dir / file.relative_path().string() + ".slice";
+  };
+  Words slices = Words{"--slices", dir.path()} + flags;
+  CHECK(contains(upgrade.match(slices).err, "2 slices written, 0 unchanged"));
+  for (const std::string &module : upgrade.ir)
+    CHECK(read_file(slice_of(module)) ==
+          run_ok(Words{"sprof-match", "--slice", upgrade.old, module, "-o", "-"} + flags));
+
+  auto written = fs::last_write_time(slice_of(upgrade.ir[0]));
+  fs::resize_file(slice_of(upgrade.ir[1]), 1);
+  CHECK(contains(upgrade.match(slices).err, "1 slice written, 1 unchanged"));
+  CHECK(fs::last_write_time(slice_of(upgrade.ir[0])) == written);
+  CHECK(upgrade.match(slices + Words{"-o", dir / "one"}).status == 2);
+}
+
+TEST_CASE("a build's slices serve its compiles, and a source that fails gets none",
+          "[sprof-match]") {
+  Shop shop(Release::New, Mode::Line);
+  std::string stale =
+      shop.dir.write("stale.prof", to_bytes(record(Shop(Release::Old, Mode::Line))));
+  std::string fresh = shop.dir.write("fresh.prof", to_bytes(record(shop)));
+  shop.write_commands(llvm_tool("clang") + " -O2 -c");
+  shop.dir.write("scale.c", "#error\n");
+  Run made = run({"env", "-C", shop.dir.path(), build_path("bin/sprof-match"), stale, "-p", ".",
+                  "--no-cache", "--slices", "slices"});
+  CHECK(made.status == 1);
+  CHECK(contains(made.err, "1 file could not be described"));
+  CHECK_FALSE(std::filesystem::exists(shop.dir / "slices/scale.c.slice"));
+  auto object_with = [&](const std::string &profile) {
+    return read_file(shop.compile("till", {"-fprofile-sample-use=" + profile}));
+  };
+  bool is_as_fresh = object_with(shop.dir / "slices/till.c.slice") == object_with(fresh);
+  CHECK(is_as_fresh);
+}
+
 TEST_CASE("bad usage exits with 2 and bad input with 1", "[sprof-match]") {
   Upgrade upgrade;
   for (const Words &flags : std::vector<Words>{{"--max-stale", "101"},

@@ -28,6 +28,32 @@ TEST_CASE("the plugin and a slice give stock clang's object", "[plugin]") {
     CHECK(object(shop, kind.flags) != expected);
 }
 
+TEST_CASE("a slice makes LLVM read the same contexts twice as the whole profile does", "[plugin]") {
+  // LLVM reads the contexts of `price` as it looks for a rename, and those of `main` below them
+  // again.
+  Shop shop(Release::New, Mode::Probe);
+  Shop old(Release::Old, Mode::Probe);
+  Profile profile =
+      parse(to_text(require_ok(Reader::open(contexts().write(old, shop.dir, "old.prof")))));
+  auto add_copy = [&](const char *name, const std::vector<Frame> &callers) {
+    FunctionBuilder builder;
+    Function base = profile[require_some(profile.find(Name(name)))];
+    builder.start(base.name(), callers);
+    builder.add(base);
+    builder.set_checksum(NodeId::Root, base.root().checksum());
+    profile.add(builder.finish());
+  };
+  Frame outer{profile.names().intern("outer"), {1}};
+  add_copy("price", {outer});
+  add_copy("price", {{profile.names().intern("unrelated"), {1}}});
+  add_copy("main", {outer, {profile.names().intern("price"), {2}}});
+  std::string path = shop.dir.write("all.prof", to_bytes(profile));
+  auto annotated = [&](const Words &flags) {
+    return read_file(shop.compile("till", flags + Words{"-S", "-emit-llvm"}, ".ll"));
+  };
+  CHECK(annotated(plugged(path)) == annotated(stock(path)));
+}
+
 TEST_CASE("a module with no records is still compiled for its kind of profile", "[plugin]") {
   Kind kind = GENERATE(probe(), contexts());
   Shop shop(Release::Old, Mode::Probe);

@@ -1,6 +1,7 @@
 #include "common/tool.h"
 
 #include "common/completion.h"
+#include "common/heap.h"
 #include "common/limits.h"
 #include "common/man_page.h"
 #include "common/mapped_inputs.h"
@@ -121,6 +122,7 @@ int parse_and_run(std::string_view help, int argc, char **argv,
 
 int run_tool(std::string_view name, std::string_view help, int argc, char **argv,
              const std::function<Result<void>()> &body) {
+  start_heap_on_huge_pages();
   tool_name = name;
   error_prefix = std::string(name) + ": error: ";
   prepare_to_watch_inputs(error_prefix, kFailure);

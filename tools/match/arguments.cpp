@@ -21,21 +21,26 @@ Result<void> check_usage(const MatchFlags &flags) {
         "give the new program: a linked program, IR, objects, -p BUILD_DIR or a newer profile");
   if (given(flags.configuration) && flags.builds.empty())
     return usage_error("--config goes with -p");
-  if (!flags.slice && (flags.no_repair || flags.no_load_candidates))
+  if (!flags.makes_slices() && (flags.no_repair || flags.no_load_candidates))
     return usage_error("--no-repair and --no-load-candidates go with --slice");
-  if (flags.slice && flags.output.write_options().format != Format::ExtBinary)
+  if (flags.makes_slices() && flags.output.write_options().format != Format::ExtBinary)
     return usage_error("a slice needs extended binary, which alone holds the summary of the whole "
                        "profile; sprof-dump --format text shows it");
-  if (flags.slice && !flags.old_code.empty())
+  if (flags.makes_slices() && !flags.old_code.empty())
     return usage_error("--from would read all of the old code for each slice; describe the profile "
                        "once with sprof-match PROFILE OLD_CODE -o described.prof");
-  if (flags.no_repair && flags.output.path().empty())
+  if (flags.no_repair && flags.slice && flags.output.path().empty())
     return usage_error("--no-repair needs -o");
   bool asks_for_renames = given(flags.renames) || given(flags.use_renames);
   bool asks_for_report =
       given(flags.report) || given(flags.max_stale) || flags.style.json || !flags.explain.empty();
   if (flags.no_repair && (asks_for_renames || asks_for_report))
     return usage_error("--no-repair matches nothing, so it has no renames and no report");
+  bool has_other_results = flags.slice || !flags.output.path().empty() || given(flags.renames) ||
+                           given(flags.coverage) || asks_for_report;
+  if (given(flags.slices) && (has_other_results || flags.slices.empty()))
+    return usage_error(
+        "--slices takes a folder, and writes nothing else; for one module's report, use --slice");
   if (flags.also.empty() != flags.also_output.empty())
     return usage_error("--also and --also-output go together");
   if (!flags.also.empty() &&
@@ -104,7 +109,7 @@ Result<MatchArguments> sort_arguments(const MatchFlags &flags) {
         std::filesystem::is_directory(path, unknown) && is_folder_of_profiles(path))
       return usage_error(path + " holds profiles and no code: put it before the code, or give it "
                                 "with --old; name newer profiles one by one");
-  if (flags.slice && arguments.old_profiles.size() > 1)
+  if (flags.makes_slices() && arguments.old_profiles.size() > 1)
     return usage_error("--slice takes one profile; repair several into one first");
   if (!flags.also.empty() && arguments.old_profiles.size() > 1)
     return usage_error("--also takes one PROFILE; merge the recordings of one build first");
@@ -135,7 +140,7 @@ Result<void> protect_inputs(const MatchFlags &flags, const MatchArguments &argum
 
 Result<MatchArguments> check_arguments(const MatchFlags &flags) {
   SPROF_CHECK(check_usage(flags));
-  SPROF_CHECK(refuse_repeats({&flags.use_renames, &flags.also, &flags.also_output}));
+  SPROF_CHECK(refuse_repeats({&flags.use_renames, &flags.also, &flags.also_output, &flags.slices}));
   SPROF_TRY(MatchArguments arguments, sort_arguments(flags));
   SPROF_CHECK(protect_inputs(flags, arguments));
   return arguments;

@@ -29,9 +29,12 @@ struct MatchFlags {
   cl::list<std::string> explain{"explain"};
   cl::opt<std::string> max_stale{"max-stale", cl::init("100")};
   cl::opt<bool> slice{"slice"};
+  cl::opt<std::string> slices{"slices"};
   cl::opt<bool> no_repair{"no-repair"};
   cl::opt<bool> no_load_candidates{"no-load-candidates"};
   OutputFlags output;
+
+  bool makes_slices() const { return slice || given(slices); }
 };
 
 } // namespace sprof::tool

@@ -8,6 +8,7 @@
 #include "match/new_program.h"
 #include "match/old_code.h"
 #include "match/results.h"
+#include "match/slices.h"
 #include "sprof/match_together.h"
 #include "sprof/slice.h"
 
@@ -49,6 +50,7 @@ Renames:
 
 Slices:
   --slice                   Read and write only the records that NEW needs
+  --slices DIR              The same for each file or source apart, as DIR/FILE.slice
   --no-repair               Leave them as they are, to get the same object as from PROFILE
   --no-load-candidates      Do not read further records to look for renamed functions
 
@@ -165,9 +167,7 @@ private:
     add_findings(old, found, /*faulty_share=*/0);
     if (flags_.output.path().empty())
       return {};
-    // Once sprof has repaired a slice, LLVM's own search for renames has no more to find in it.
-    SliceOptions options = {.rename_candidates = found.renames.empty() && found.maps.empty()};
-    SPROF_TRY(repaired_, repaired_slice(old.reader, program_, found, options));
+    SPROF_TRY(repaired_, slice_with_repairs(old.reader, program_, found));
     return {};
   }
 
@@ -231,17 +231,12 @@ private:
   }
 
   WriteOptions write_options(const Profile &profile) const {
+    if (flags_.slice)
+      return write_options_for_slice(flags_);
     WriteOptions options = replaced_
                                ? flags_.output.write_options_replacing(olds_[*replaced_].reader)
                                : flags_.output.write_options();
-    if (flags_.slice) {
-      WriteOptions for_slices = slice_write_options();
-      options.compression = options.compression ? options.compression : for_slices.compression;
-      options.index = for_slices.index;
-      options.keep_summary = for_slices.keep_summary;
-    } else {
-      flags_.output.note_if_leaving_gcov(olds_[0].path, olds_[0].reader.format(), options.format);
-    }
+    flags_.output.note_if_leaving_gcov(olds_[0].path, olds_[0].reader.format(), options.format);
     // The result is meant for a compiler, and no stock one reads zstd.
     if (!options.compression && profile.traits().compression == Compression::Zstd)
       options.compression = Compression::Zlib;
@@ -284,6 +279,8 @@ Result<void> run(const MatchFlags &flags) {
   SPROF_TRY(MatchArguments arguments, check_arguments(flags));
   SPROF_TRY(double max_stale, parse_percent("--max-stale", flags.max_stale));
   SPROF_TRY(MatchOptions options, match_options(flags));
+  if (given(flags.slices))
+    return write_slices(flags, arguments, std::move(options));
   return MatchRun(flags, std::move(options), max_stale).run(arguments);
 }
 

@@ -49,6 +49,22 @@ std::filesystem::path cache_folder(const MatchFlags &flags) {
   return flags.cache.getValue();
 }
 
+ir::Inputs inputs_for(const std::vector<std::string> &builds, const MatchFlags &flags) {
+  return {.builds = {builds.begin(), builds.end()},
+          .describe_machine_code = describe_machine_code,
+          .configuration = flags.configuration,
+          .cache = cache_folder(flags),
+          .file = read_options().file};
+}
+
+/// Turns a crash of LLVM's reader on damaged bitcode into an error.
+template <class Read> auto with_crash_recovery(Read read) {
+  llvm::CrashRecoveryContext::Enable();
+  auto result = read();
+  llvm::CrashRecoveryContext::Disable();
+  return result;
+}
+
 Result<ir::ReadProgram> read_ir(ir::Inputs inputs, const Traits &profile) {
   std::optional<Progress> progress;
   inputs.on_progress = [&](size_t total) {
@@ -56,11 +72,7 @@ Result<ir::ReadProgram> read_ir(ir::Inputs inputs, const Traits &profile) {
       progress.emplace("reading code", total);
     progress->advance();
   };
-  // Turns a crash of LLVM's reader on damaged bitcode into an error.
-  llvm::CrashRecoveryContext::Enable();
-  Result<ir::ReadProgram> read = ir::read_program(inputs, profile, threads());
-  llvm::CrashRecoveryContext::Disable();
-  return read;
+  return with_crash_recovery([&] { return ir::read_program(inputs, profile, threads()); });
 }
 
 Result<Program> describe_ir(const ir::Inputs &inputs, const Traits &profile,
@@ -81,11 +93,7 @@ Result<Program> describe_ir(const ir::Inputs &inputs, const Traits &profile,
 Result<Program> read_new_program(const std::vector<std::string> &paths,
                                  const std::vector<std::string> &builds, const MatchFlags &flags,
                                  const Traits &profile, MatchInputs &compared) {
-  ir::Inputs inputs{.builds = {builds.begin(), builds.end()},
-                    .describe_machine_code = describe_machine_code,
-                    .configuration = flags.configuration,
-                    .cache = cache_folder(flags),
-                    .file = read_options().file};
+  ir::Inputs inputs = inputs_for(builds, flags);
   std::vector<ir::FileContents> profiles;
   std::deque<InputFile> kept;
   // A file is read here to see whether it is a profile. The bytes of a pipe are kept, as they
@@ -114,6 +122,18 @@ Result<Program> read_new_program(const std::vector<std::string> &paths,
         " is not IR, a program, an object or an archive, as the other NEW arguments are");
   }
   return describe_profiles(profiles, profile, compared);
+}
+
+Result<void> for_each_new_unit(const std::vector<std::string> &paths, const MatchFlags &flags,
+                               const Traits &profile, const ir::UnitVisitor &visit) {
+  ir::Inputs inputs = inputs_for({flags.builds.begin(), flags.builds.end()}, flags);
+  inputs.paths.assign(paths.begin(), paths.end());
+  SPROF_TRY(std::vector<std::string> warnings, with_crash_recovery([&] {
+              return ir::for_each_unit(inputs, profile, threads(), visit);
+            }));
+  for (const std::string &warning : warnings)
+    warn(warning);
+  return {};
 }
 
 } // namespace sprof::tool

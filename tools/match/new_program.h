@@ -2,7 +2,7 @@
 
 #include "match/flags.h"
 #include "match/report.h"
-#include "sprof/program.h"
+#include "sprof/ir.h"
 
 #include <string>
 #include <vector>
@@ -14,5 +14,9 @@ namespace sprof::tool {
 Result<Program> read_new_program(const std::vector<std::string> &paths,
                                  const std::vector<std::string> &builds, const MatchFlags &flags,
                                  const Traits &profile, MatchInputs &compared);
+
+/// Describes each file of code among the NEW arguments, and each source of the builds, apart.
+Result<void> for_each_new_unit(const std::vector<std::string> &paths, const MatchFlags &flags,
+                               const Traits &profile, const ir::UnitVisitor &visit);
 
 } // namespace sprof::tool

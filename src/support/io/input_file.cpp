@@ -104,6 +104,13 @@ void InputFile::copy(std::string_view region, std::string_view part, char *out) 
     part.copy(out, part.size());
 }
 
+void InputFile::expect_scattered_reads(bool scattered) const {
+  if (!descriptor_.valid())
+    return;
+  madvise(mapping_.get(), bytes_.size(), scattered ? MADV_RANDOM : MADV_NORMAL);
+  posix_fadvise(descriptor_.get(), 0, 0, scattered ? POSIX_FADV_RANDOM : POSIX_FADV_NORMAL);
+}
+
 void InputFile::release(std::string_view part) const {
   bool is_in_file = std::greater_equal()(part.data(), bytes_.data()) &&
                     std::less_equal()(part.data() + part.size(), bytes_.data() + bytes_.size());

@@ -48,6 +48,10 @@ public:
   /// calls this, so that the file is not resident beside its decoded form.
   void release(std::string_view part) const;
 
+  /// Says whether a large file will be read only here and there. The system then reads no more of
+  /// it from disk than is asked for, where it would otherwise read far ahead.
+  void expect_scattered_reads(bool scattered) const;
+
   /// Whether scattered parts of `region`, which lies in bytes(), are better copied with pread()
   /// than read from the mapping. The system maps from 64 KB to 2 MB around each page fault. In a
   /// large region few reads share those pages, so a module's few thousand reads would cost time and

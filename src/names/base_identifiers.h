@@ -1,0 +1,18 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <string_view>
+
+namespace sprof {
+
+/// Calls `use` with the last identifier that the qualified name of `symbol` spells out: "feed" for
+/// `farm::Hen<int>::feed(Corn)`, and "Hen" for a constructor or an operator of that class. Where
+/// that would take demangling, it calls `use` with all of for_each_identifier(), perhaps with
+/// repeats.
+///
+/// The index stores what this gives, so it must not change within one version of the index.
+void for_each_base_identifier(std::string_view symbol,
+                              llvm::function_ref<void(std::string_view)> use);
+
+} // namespace sprof
