@@ -20,5 +20,5 @@ def tables(inputs: Inputs) -> list[Table]:
                   "Each script adds up all line counts by function. One takes the columns of "
                   "`lines()`, and the other parses the text form. Both times include starting "
                   "Python.",
-                  [Processes("the hottest functions", columns, text, same_text, 50, threaded=False,
+                  [Processes("the hottest functions", columns, text, same_text, threaded=False,
                              reads=[inputs.by_llvm()])], peer="Parsing text", charted=False)]
