@@ -5,7 +5,8 @@
 set -euo pipefail
 root=$(realpath -m "$1")
 [[ ! -d $root/usr ]] || exit 0
-packages=(libstdc++-12-dev llvm-14-dev zlib1g-dev libzstd-dev libdeflate-dev libxxhash-dev
+llvm=$(<"$(dirname "$0")/../../llvm-version")
+packages=(libstdc++-12-dev "llvm-$llvm-dev" zlib1g-dev libzstd-dev libdeflate-dev libxxhash-dev
   libarchive-dev libbz2-dev liblzma-dev liblz4-dev catch2 libprotozero-dev)
 
 state=$root/apt
@@ -19,9 +20,10 @@ apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Debug
 "${apt[@]}" install --download-only --no-install-recommends "${packages[@]}"
 for package in "$state"/archives/*.deb; do dpkg-deb --extract "$package" "$state/unpacked"; done
 
-# An absolute link would lead to this system's own library.
+# An absolute link or path would lead to this system's own library.
 mv "$state"/unpacked/* "$root"
 find "$root" -lname '/*' -print0 | while IFS= read -r -d '' link; do
   ln -sfn "$root$(readlink "$link")" "$link"
 done
+sed -i "s|;/usr/lib/|;$root/usr/lib/|g" "$root/usr/lib/llvm-$llvm/lib/cmake/llvm/LLVMExports.cmake"
 rm -r "$state"

@@ -56,7 +56,7 @@ private:
 
   std::string_view bytes_;
   Fault &fault_;
-  Vectors vectors_;
+  [[maybe_unused]] Vectors vectors_;
   const char *begin_ = nullptr; ///< Of the bytes in the window.
   const char *end_ = nullptr;
   alignas(64) std::array<uint32_t, kMaxBytes + kEntriesPerStep + kLookahead> numbers_;
