@@ -332,6 +332,10 @@ SPROF_EXPORT sprof_error *sprof_program_add_detailed_function(sprof_program *pro
 /// Declares a second symbol for a function, such as a constructor's `C1` beside its `C2`.
 SPROF_EXPORT sprof_error *sprof_program_add_alias(sprof_program *program, sprof_name alias,
                                                   sprof_name function);
+/// Gives the source file of the function `name`, for a compiler that looks records up by that, as
+/// GCC does from 16. `symbol` is `name` without the suffix that tells it from its namesakes.
+SPROF_EXPORT sprof_error *sprof_program_set_source_file(sprof_program *program, const char *name,
+                                                        const char *symbol, const char *file);
 /// Declares that a call through a pointer may reach this function.
 SPROF_EXPORT sprof_error *sprof_program_add_address_taken(sprof_program *program, sprof_name name);
 /// Declares a function that lives in another module, so that its record is not taken for the old

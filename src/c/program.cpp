@@ -114,6 +114,15 @@ sprof_error *sprof_program_add_alias(sprof_program *program, sprof_name alias,
   });
 }
 
+sprof_error *sprof_program_set_source_file(sprof_program *program, const char *name,
+                                           const char *symbol, const char *file) {
+  return guarded([&]() -> Result<void> {
+    SPROF_REQUIRE(program, name, symbol, file);
+    program->program.gcov_symbols[name] = {symbol, file};
+    return {};
+  });
+}
+
 sprof_error *sprof_program_add_address_taken(sprof_program *program, sprof_name name) {
   return guarded([&]() -> Result<void> {
     SPROF_REQUIRE(program, name);

@@ -83,9 +83,10 @@ std::string_view text_of(sprof_name name) { return {name.text, name.size}; }
 TEST_CASE("C: a description holds every member of a Program") {
   Owned<sprof_program> handle =
       module_in_c(SPROF_PROGRAM_WHOLE | SPROF_PROGRAM_PROBE_BASED | SPROF_PROGRAM_SAMPLED);
+  REQUIRE(sprof_program_set_source_file(handle.get(), "f.__uniq.1", "f", "hen.c") == nullptr);
   // These stop compiling when a member is added, which the C API then needs too.
-  const auto &[names, functions, elsewhere, aliases, address_taken, coverage, probe_based,
-               sampled] = handle->program;
+  const auto &[names, functions, elsewhere, aliases, address_taken, gcov_symbols, coverage,
+               probe_based, sampled] = handle->program;
   auto members = [](const ProgramFunction &function) {
     const auto &[name, policy, checksum, optimised, places, calls, edges, dead_ends, counts, code,
                  prologue] = function;
@@ -100,6 +101,8 @@ TEST_CASE("C: a description holds every member of a Program") {
   CHECK(std::ranges::equal(functions, expected.functions, {}, members, members));
   CHECK(elsewhere == expected.elsewhere);
   CHECK(address_taken == expected.address_taken);
+  CHECK(gcov_symbols.at("f.__uniq.1").symbol == "f");
+  CHECK(gcov_symbols.at("f.__uniq.1").file == "hen.c");
   REQUIRE(aliases.size() == 1);
   CHECK(aliases[0].name == expected.aliases[0].name);
   CHECK(aliases[0].function == expected.aliases[0].function);

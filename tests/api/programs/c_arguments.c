@@ -182,6 +182,7 @@ static void check_describing(void) {
   REFUSED("program", sprof_program_add_alias(NULL, name, name));
   REFUSED("alias", sprof_program_add_alias(program, no_name, name));
   REFUSED("function", sprof_program_add_alias(program, name, no_name));
+  REFUSED("file", sprof_program_set_source_file(program, "f", "f", NULL));
   REFUSED("program", sprof_program_add_address_taken(NULL, name));
   REFUSED("name", sprof_program_add_address_taken(program, no_name));
   REFUSED("program", sprof_program_add_elsewhere(NULL, name));
