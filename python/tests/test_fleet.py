@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+import errno
 import itertools
 import json
 import os
@@ -214,6 +215,36 @@ def test_patterns_count_each_file_once_and_pass_over_hidden_ones():
     assert expand("d") == expand("d/") == expand("d/*") == expand("d/**") == [
         "d/[x]", "d/a", "d/e/b"]
     assert expand("d/[x]") == ["d/[x]"] and expand("d/.f/*") == ["d/.f/c"]
+
+
+def test_a_folder_that_cannot_be_listed_is_an_error(monkeypatch):
+    save({name: SMALL for name in ["d/a", "d/e/locked/b", "f/a", "f/.locked/b"]})
+    scandir = os.scandir
+
+    # Permissions do not stop root, who may be running the tests.
+    def refuse_locked(path):
+        if path.endswith("locked"):
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refuse_locked)
+    for url in ["d", "d/*"]:
+        with pytest.raises(sprof.FileError, match="Permission denied.*d/e/locked"):
+            _storage.expand(_storage.locate(url, {}))
+    assert len(_storage.expand(_storage.locate("f", {}))) == 1
+
+
+def test_the_output_is_known_among_the_inputs_by_any_path():
+    save({"d/total": SMALL, "d/other": SMALL})
+    os.symlink("d", "latest")
+    total = _storage.locate("d/total", {})
+    paths = ["./d/total", "d/../d/total", "latest/total", "d/other", "absent", "memory://d/total"]
+    assert [path for path in paths if total.is_same(_storage.locate(path, {}))] == paths[:3]
+
+
+def test_weights_in_a_dict_are_refused():
+    with pytest.raises(TypeError, match="not as a dict"):
+        fleet.merge({"a": 3}, "sum.prof")
 
 
 def test_an_upload_that_fails_leaves_the_old_output(monkeypatch):

@@ -112,9 +112,9 @@ class _Merge:
         if not recordings:
             raise _refuse("the input folders hold no files")
         # A task that Dask repeats after the output was written would add it to itself.
-        output = self._job.output.url
-        if any(recording.file.url == output for recording in recordings):
-            raise _storage.error_at(ArgumentError, output, "the output is one of the inputs; "
+        output = self._job.output
+        if any(output.is_same(recording.file) for recording in recordings):
+            raise _storage.error_at(ArgumentError, output.url, "the output is one of the inputs; "
                                     "write each day's total under a new name")
         return recordings
 
@@ -180,6 +180,8 @@ def merge(inputs: Url | Iterable[Input], output: Url, *, cluster: Any = None,
     seed, limits: as for sprof.merge().
     write_options: as for Profile.write().
     """
+    if isinstance(inputs, dict):
+        raise TypeError("give weighted inputs as a list of (weight, URL), not as a dict")
     options = storage_options or {}
     named = [_to_recording(given, options)
              for given in ([inputs] if isinstance(inputs, (str, os.PathLike)) else inputs)]

@@ -51,6 +51,12 @@ class File(NamedTuple):
     def url(self) -> str:
         return self.path if self.is_local else str(self.system.unstrip_protocol(self.path))
 
+    def is_same(self, other: "File") -> bool:
+        if self.is_local and other.is_local:
+            with suppress(OSError):
+                return os.path.samefile(self.path, other.path)
+        return self.url == other.url
+
 
 def locate(url: str | os.PathLike[str], storage_options: Mapping[str, Any]) -> File:
     """A relative path becomes absolute, since a worker has another working directory."""
@@ -82,9 +88,17 @@ def _matches(system: Any, path: str) -> dict[str, Any]:
 def _sizes_below(system: Any, path: str, info: Mapping[str, Any]) -> dict[str, int]:
     if info["type"] != "directory":
         return {path: info["size"] or 0}
-    # An object store may have an empty object that stands for a folder.
-    return {name: found["size"] or 0 for name, found in system.find(path, detail=True).items()
-            if not name.endswith("/") and not _is_hidden(name, path)}
+    # An object store lists all depths at once. It may have an empty object for each folder.
+    if system.async_impl:
+        return {name: found["size"] or 0 for name, found in system.find(path, detail=True).items()
+                if not name.endswith("/") and not _is_hidden(name, path)}
+    # Elsewhere find() takes a folder that it cannot list for an empty one, and samples go missing.
+    sizes: dict[str, int] = {}
+    for entry in system.ls(path, detail=True):
+        name = entry["name"].rstrip("/")
+        if name != path.rstrip("/") and not posixpath.basename(name).startswith("."):
+            sizes |= _sizes_below(system, name, entry)
+    return sizes
 
 
 def expand(named: File) -> list[File]:
