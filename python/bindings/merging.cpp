@@ -2,6 +2,7 @@
 #include "module.h"
 #include "sprof/edit.h"
 #include "sprof/fleet.h"
+#include "support/io/read_once.h"
 
 #include <atomic>
 #include <shared_mutex>
@@ -111,6 +112,8 @@ private:
 struct WeightedInput {
   py::object profile;
   Weight weight = {};
+  /// See can_be_read_only_once().
+  bool is_stream = false;
 };
 
 /// `input` is a profile or a folder, alone or after its weight.
@@ -127,14 +130,17 @@ std::vector<WeightedInput> expand(py::handle input) {
   const Input path = {to_path(given.profile)};
   std::vector<WeightedInput> files;
   for (const Input &file : without_gil([&] { return expand_folders({&path, 1}); }))
-    files.push_back({py::cast(file.path), given.weight});
+    files.push_back({py::cast(file.path), given.weight, can_be_read_only_once(file.path)});
   return files;
 }
 
 void equalize(std::vector<WeightedInput> &inputs, const Settings &settings) {
   std::vector<uint64_t> samples;
   uint64_t longest = 0;
-  for (const WeightedInput &input : inputs) {
+  for (WeightedInput &input : inputs) {
+    // A file is opened again to be added, so that not all are in memory at once.
+    if (input.is_stream)
+      input.profile = py::cast(ReaderHandle::open(input.profile, settings));
     Tally held = to_profile(input.profile, settings).use([&](const Source &source) {
       return tally(source, settings.threads);
     });
@@ -146,6 +152,9 @@ void equalize(std::vector<WeightedInput> &inputs, const Settings &settings) {
 
 ProfileHandle merge(py::handle inputs, bool equal_weights, std::optional<uint64_t> seed,
                     unsigned threads, const LimitsByName &limits) {
+  // Iterating would give its keys, and leave out the weights.
+  if (py::isinstance<py::dict>(inputs))
+    throw py::type_error("give weighted inputs as a list of (weight, profile), not as a dict");
   Settings settings = to_settings(threads, limits);
   MergerHandle merger(settings, seed);
   // Otherwise each input is added as it comes, so that a generator's profiles need not all exist.

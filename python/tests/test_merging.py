@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+import os
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
@@ -23,6 +24,21 @@ def test_folders_lists_and_equal_weights_are_those_of_the_tool():
     assert sprof.merge("new").to_bytes() == merged_by_tool("new")
     assert sprof.merge(sprof.read_input_list("list"), equal_weights=True).to_bytes() == \
         merged_by_tool("-f", "list", "--equal-weights")
+
+
+def test_equal_weights_keep_the_samples_of_a_pipe():
+    inputs = [b"short:5:1\n 1: 5\n", SMALL]
+    read_end, write_end = os.pipe()
+    os.write(write_end, inputs[0])
+    os.close(write_end)
+    merged = sprof.merge([f"/dev/fd/{read_end}", inputs[1]], equal_weights=True)
+    os.close(read_end)
+    assert text(merged) == text(sprof.merge(inputs, equal_weights=True))
+
+
+def test_weights_in_a_dict_are_refused():
+    with pytest.raises(TypeError, match="not as a dict"):
+        sprof.merge({SMALL: 3})
 
 
 @pytest.mark.parametrize("weight", [0, -1, "heavy", float("nan"), 2**64, 1e-30])

@@ -1,6 +1,7 @@
 // Weights that make recordings of different lengths count alike. Each is scaled up to the longest,
 // and none down, so that no count is rounded away.
 #include "sprof/edit.h"
+#include "support/io/read_once.h"
 #include "support/wide.h"
 
 #include <algorithm>
@@ -16,11 +17,6 @@ Result<uint64_t> samples_in_file(const std::filesystem::path &path, const ReadOp
   SPROF_TRY(Tally counted, tally(reader, options.threads));
   SPROF_CHECK(reader.check_unchanged());
   return counted.samples;
-}
-
-bool can_be_read_only_once(const std::filesystem::path &path) {
-  std::error_code unknown;
-  return path == "-" || std::filesystem::is_other(path, unknown);
 }
 
 } // namespace
