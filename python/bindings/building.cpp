@@ -50,6 +50,7 @@ struct NodeBuilder {
   BuilderHandle builder;
   size_t function;
   NodeId node;
+  uint32_t depth = 0;
 
   FunctionBuilder &draft() const { return builder.drafts().functions[function]; }
 
@@ -109,9 +110,13 @@ auto target_adder(void (FunctionBuilder::*add)(NodeId, Location, NameId, uint64_
 
 NodeBuilder add_inlinee(const NodeBuilder &self, uint32_t line, py::handle name, uint64_t total,
                         uint32_t discriminator, uint64_t checksum, uint32_t attributes) {
+  // Work on a profile recurses as deep as its inlinees.
+  if (self.depth >= self.builder.drafts().settings.limits.profile.max_inline_depth)
+    raise({ErrorCode::LimitExceeded, "the inlinee would be nested deeper than max_inline_depth"});
   NameId id = self.builder.intern(name);
   NodeId inlinee = self.draft().add_inlinee(self.node, {line, discriminator}, id);
-  return NodeBuilder{self.builder, self.function, inlinee}.described(total, checksum, attributes);
+  NodeBuilder added{self.builder, self.function, inlinee, self.depth + 1};
+  return added.described(total, checksum, attributes);
 }
 
 } // namespace

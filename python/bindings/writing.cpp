@@ -46,14 +46,23 @@ void def_writing(ProfileClass &profile, const char *name,
               "descriptions"_a = true, "keep_summary"_a = false, "lossless"_a = false, doc);
 }
 
+void write_and_warn(const ProfileHandle &self, const ByteSink &sink, const WriteOptions &options) {
+  if (options.keep_summary && !stores_summary(options, self.traits())) {
+    std::string loss = "this format stores no summary, so the hot and cold thresholds are not kept";
+    if (options.require_all_details)
+      raise({ErrorCode::Incompatible, loss});
+    warn(loss);
+  }
+  WriteReport report =
+      self.use([&](const Source &source) { return write_to(source, sink, options); });
+  warn_of_each(report.losses);
+}
+
 void write(const ProfileHandle &self, const WriteOptions &options,
            const std::filesystem::path &path) {
   OutputFile file = without_gil([&] { return OutputFile::create(path); });
-  WriteReport report = self.use([&](const Source &source) {
-    return write_to(source, [&](std::string_view bytes) { return file.write(bytes); }, options);
-  });
   // A warning that Python turns into an exception leaves the old file in place.
-  warn_of_each(report.losses);
+  write_and_warn(self, [&](std::string_view bytes) { return file.write(bytes); }, options);
   without_gil([&] { return file.commit(); });
 }
 
@@ -66,9 +75,7 @@ ByteSink append_to(std::string &file) {
 
 py::bytes to_bytes(const ProfileHandle &self, const WriteOptions &options) {
   std::string file;
-  WriteReport report =
-      self.use([&](const Source &source) { return write_to(source, append_to(file), options); });
-  warn_of_each(report.losses);
+  write_and_warn(self, append_to(file), options);
   return file;
 }
 

@@ -72,6 +72,26 @@ def test_a_builder_takes_samples_in_any_order():
             late()
 
 
+def test_a_builder_nests_no_deeper_than_a_reader_allows():
+    builder = sprof.Builder(like=sprof.open(b"", limits={"max_inline_depth": 2}))
+    node = builder.add_function("f", total=1).add_inlinee(1, "g", total=1)
+    node = node.add_inlinee(1, "h", total=1)
+    with pytest.raises(sprof.Error, match="max_inline_depth"):
+        node.add_inlinee(1, "i", total=1)
+    assert sprof.open(builder.finish().to_bytes()).tally().inlinees == 2
+
+
+@pytest.mark.parametrize("options", [{"format": "text"}, {"gcov_version": 2}])
+def test_a_format_without_a_summary_says_that_the_thresholds_are_lost(options):
+    whole = sprof.open(SMALL)
+    part = whole.keep("parse").with_summary_of(whole)
+    with pytest.warns(sprof.ProfileWarning, match="no summary"):
+        part.to_bytes(**options)
+    with pytest.raises(sprof.Error, match="no summary"):
+        part.write("part.prof", lossless=True, **options)
+    assert os.listdir() == []
+
+
 def test_a_builder_makes_contexts_probes_and_vtables():
     builder = sprof.Builder(probe_based=True, context_sensitive=True)
     for checksum in [7, 9]:
