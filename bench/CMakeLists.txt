@@ -27,4 +27,5 @@ sprof_add_benchmark(load SOURCES load/main.cpp LIBRARIES sprof_loaders -static-l
 sprof_add_benchmark(library SOURCES load/benchmark.cpp LIBRARIES sprof_loaders benchmark::benchmark)
 sprof_add_benchmark(measure SOURCES driver/measure.cpp)
 sprof_add_benchmark(match SOURCES match/main.cpp match/accuracy.cpp match/speed.cpp
-  LIBRARIES sprof_loaders sprof_synthetic)
+  LIBRARIES sprof::sprof)
+target_include_directories(bench-match PRIVATE .)

@@ -45,7 +45,6 @@ void report_accuracy(const std::filesystem::path &corpus);
 /// A seeded sample of the renames between those profiles that have no scrambled side, to be
 /// labelled.
 void report_other_renames(const std::filesystem::path &corpus);
-void report_speed(uint32_t functions);
 void report_huge_function();
 
 } // namespace sprof::bench

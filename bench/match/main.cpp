@@ -1,4 +1,5 @@
 #include "match/bench.h"
+#include "sprof/writer.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -7,19 +8,34 @@ namespace {
 
 constexpr const char *kHelp = R"(Measures the matcher on pairs of profiles.
 
-  bench-match                  all of the below
+  bench-match                  the next three
   bench-match calls            one function with 100,000 calls
   bench-match accuracy         the real profiles in $SPROF_CORPUS
   bench-match renames          40 of their renames that the truth says nothing about
-  bench-match speed [N]        two generated profiles of N functions (default 100000)
+  bench-match scramble OLDER NEWER OUTPUT
+                               only write NEWER, with a tenth of the shared functions renamed
 )";
+
+void write_scrambled(const std::string &older, const std::string &newer,
+                     const std::string &output) {
+  using namespace sprof;
+  using bench::must;
+  constexpr unsigned kOneIn = 10;
+  bench::Scrambled scrambled =
+      bench::scramble(must(Reader::open(older)), must(Reader::open(newer)), kOneIn);
+  must(write_profile(scrambled.profile, output));
+}
 
 } // namespace
 
 int main(int argc, char **argv) try {
   std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.size() == 4 && words[0] == "scramble") {
+    write_scrambled(words[1], words[2], words[3]);
+    return 0;
+  }
   auto wanted = [&](const char *name) { return words.empty() || words[0] == name; };
-  if (!wanted("calls") && !wanted("accuracy") && !wanted("renames") && !wanted("speed")) {
+  if (!wanted("calls") && !wanted("accuracy") && !wanted("renames")) {
     std::fputs(kHelp, stderr);
     return 2;
   }
@@ -33,8 +49,6 @@ int main(int argc, char **argv) try {
     sprof::bench::report_accuracy(corpus);
   if (corpus && wanted("renames"))
     sprof::bench::report_other_renames(corpus);
-  if (wanted("speed"))
-    sprof::bench::report_speed(words.size() > 1 ? uint32_t(std::stoul(words[1])) : 100'000);
   return 0;
 } catch (const std::exception &error) {
   std::fprintf(stderr, "bench-match: %s\n", error.what());

@@ -103,7 +103,7 @@ std::vector<Name> wanted_records(const SearchState &state, const IdVector<OldId,
 
 /// The bodies of a part of the profile, under the ids that the graph of all of it has for them. The
 /// two may differ in which version is the main one.
-CountedBodies by_graph_id(UnitedCopies<OldId> part, const OldGraph &graph) {
+CountedBodies by_graph_id(UnitedCopies<OldId> &part, const OldGraph &graph) {
   CountedBodies bodies(graph.size());
   auto place = [&](OldId main, OldBody &body) {
     OldId id = graph.version_of(main, body.checksums.only());
@@ -261,8 +261,7 @@ private:
     }));
     SPROF_TRY(UnitedCopies<OldId> covered,
               unite_copies<OldId>(profile, {.threads = options_.threads, .wanted = &is_covered}));
-    Match found =
-        make_match(decide(state, used), by_graph_id(std::move(covered), state.graphs.old_graph));
+    Match found = make_match(decide(state, used), by_graph_id(covered, state.graphs.old_graph));
     found.records = std::move(records);
     return found;
   }

@@ -39,6 +39,13 @@ public:
     return is_decimal_digit(peek()) ? std::optional(identifier()) : std::nullopt;
   }
 
+  /// After base(): whether the demangled text ends its path with that identifier. It may not after
+  /// a `requires` ("Q"), or after a template's return type that is not a built-in one.
+  bool is_end_of_path() const {
+    bool has_return_type = ends_in_arguments_ || peek() == 'I' || peek() == 'B';
+    return !is_operator_ && rest_.find('Q') == rest_.npos && (!has_return_type || is_lower(peek()));
+  }
+
 private:
   char peek(size_t ahead = 0) const { return ahead < rest_.size() ? rest_[ahead] : '\0'; }
   void skip(size_t bytes) { rest_.remove_prefix(std::min(bytes, rest_.size())); }
@@ -70,6 +77,7 @@ private:
     std::optional<std::string_view> last;
     while (!consume("E")) {
       char next = peek();
+      ends_in_arguments_ = next == 'I';
       bool is_structor = is_among(next, "CD") && is_decimal_digit(peek(1));
       // A conversion and a literal operator go on with a type or a name.
       bool is_operator = is_lower(next) && !rest_.starts_with("cv") && !rest_.starts_with("li");
@@ -79,6 +87,7 @@ private:
       } else if (next == 'S') {
         skip_substitution();
       } else if (is_structor || is_operator) {
+        is_operator_ = is_operator;
         skip(2);
       } else if (is_among(next, "KVROL")) {
         skip(1);
@@ -115,6 +124,8 @@ private:
   }
 
   std::string_view rest_;
+  bool is_operator_ = false;
+  bool ends_in_arguments_ = false;
 };
 
 } // namespace
@@ -125,6 +136,16 @@ void for_each_base_identifier(std::string_view symbol,
     use(*base);
   else
     for_each_identifier(symbol, use);
+}
+
+std::optional<std::string_view> spelt_base_name(std::string_view symbol) {
+  NameScanner scanner(symbol);
+  std::optional<std::string_view> base = symbol.starts_with("_Z") ? scanner.base() : std::nullopt;
+  if (!base || !scanner.is_end_of_path())
+    return std::nullopt;
+  // Rust escapes what is no part of an identifier, and its `impl` adds to a path.
+  bool is_escaped = base->find('$') != base->npos || base->find('.') != base->npos;
+  return is_escaped || symbol.find("4impl") != symbol.npos ? std::nullopt : base;
 }
 
 } // namespace sprof

@@ -3,6 +3,7 @@
 #include "sprof/names.h"
 #include "support/containers/arena.h"
 #include "support/containers/id_table.h"
+#include "support/containers/large_vector.h"
 #include "support/hash.h"
 
 #include <array>
@@ -13,7 +14,7 @@ namespace sprof {
 // Texts are found by text. GUIDs are computed only once somebody asks by GUID, and from then on for
 // each new text, since it may belong to an id that has only a GUID so far.
 struct NameTable::Impl {
-  std::vector<Name> names;
+  LargeVector<Name> names;
   Arena texts;
   IdTable by_text;
   bool has_bare_guids = false;
@@ -88,6 +89,10 @@ NameId NameTable::intern(Name name) { return impl_->intern(name, hash_bytes(name
 std::vector<NameId> NameTable::intern_all(const Names &names) {
   constexpr uint32_t kBatch = 32;
   std::vector<NameId> ids(names.size());
+  // However many it shares with them, the table will be at least this large.
+  impl_->names.reserve(ids.size());
+  if (!ids.empty() && names[NameId{}].has_text())
+    impl_->by_text.reserve(ids.size());
   std::array<Name, kBatch> batch;
   std::array<uint64_t, kBatch> hashes = {};
   std::array<const Name *, kBatch> guesses = {};

@@ -3,6 +3,7 @@
 // brackets count, and every other byte is passed over.
 #include "names/name_tree.h"
 
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -19,6 +20,7 @@ constexpr size_t kNowhere = std::string_view::npos;
 // Bound the recursion and the memory of whatever walks a tree. The rest of a name is left out.
 constexpr size_t kMaxNesting = 128;
 constexpr size_t kMaxItems = 1 << 13;
+constexpr size_t kUsualItems = 256;
 constexpr uint32_t kEndMask = (1U << NameItem::kEndBits) - 1;
 
 // Besides identifiers, words are such as "~Hen", "$_0" and "'lambda'".
@@ -51,13 +53,14 @@ size_t word_length(std::string_view text) {
 
 class NameParser {
 public:
-  NameParser(Words &words, std::vector<NameItem> &items) : words_(words), items_(items) {}
+  explicit NameParser(Words &words) : words_(words) {}
 
-  void parse(std::string_view text) {
+  std::vector<NameItem> parse(std::string_view text) && {
     while (!text.empty() && items_.size() < kMaxItems && open_.size() < kMaxNesting)
       text.remove_prefix(step(text));
     while (!open_.empty())
       close();
+    return {items_.begin(), items_.end()};
   }
 
 private:
@@ -117,9 +120,9 @@ private:
   void end_here(NameItem &item) const { item.end = items_.size() & kEndMask; }
 
   Words &words_;
-  std::vector<NameItem> &items_;
+  llvm::SmallVector<NameItem, kUsualItems> items_;
   /// The positions of the items that have not ended: a Group, then its current Argument, in turn.
-  std::vector<size_t> open_;
+  llvm::SmallVector<size_t, kMaxNesting> open_;
   bool follows_scope_ = false;
 };
 
@@ -155,15 +158,16 @@ NameTree parse_name(const SymbolParts &parts, Words &words) {
     tree.decorations.push_back(
         {decoration.kind, words.intern(decoration.text), words.intern(decoration.crate)});
   if (parts.mangling != Mangling::Plain)
-    NameParser(words, tree.items).parse(parts.demangled);
+    tree.items = NameParser(words).parse(parts.demangled);
   else if (!parts.demangled.empty())
     tree.items.push_back({words.intern(parts.demangled), 1, NameItem::Plain});
-  tree.items.shrink_to_fit();
   return tree;
 }
 
 std::vector<uint32_t> path_of(const std::vector<NameItem> &items, const Words &words) {
+  constexpr size_t kUsualPathLength = 6;
   std::vector<uint32_t> path;
+  path.reserve(kUsualPathLength);
   // In "operator unsigned long()", the words up to the parameters are a type, and not the path.
   bool in_conversion_type = false;
   for (uint32_t at = 0; at < items.size(); at = items[at].end) {
@@ -185,8 +189,7 @@ std::vector<uint32_t> path_of(const std::vector<NameItem> &items, const Words &w
 
 std::string base_name_of(std::string_view demangled) {
   Words words;
-  std::vector<NameItem> items;
-  NameParser(words, items).parse(demangled);
+  std::vector<NameItem> items = NameParser(words).parse(demangled);
   std::vector<uint32_t> path = path_of(items, words);
   return std::string(path.empty() ? "" : words[items[path.back()].word]);
 }

@@ -58,6 +58,8 @@ std::string_view rust_hash_of(std::string_view symbol) {
 /// Where the suffixes start: at the first dot that is neither the first byte nor inside a legacy
 /// Rust symbol, which writes `::` as "..".
 size_t suffix_start(std::string_view symbol) {
+  if (symbol.find('.') == kNowhere)
+    return symbol.size();
   size_t hash_end = rust_hash_end(symbol);
   return std::min(symbol.find('.', hash_end == kNowhere ? 1 : hash_end), symbol.size());
 }

@@ -2,7 +2,8 @@
 #include "profile/line_checksum.h"
 #include "profile/versions.h"
 
-#include <map>
+#include <algorithm>
+#include <vector>
 
 namespace sprof {
 namespace {
@@ -31,16 +32,22 @@ public:
   }
 
 private:
+  Node &heaviest_like(Node version) {
+    auto kind_of = [](Node node) { return kind_of_checksum(node.checksum()); };
+    auto known = std::ranges::find(heaviest_, kind_of(version), kind_of);
+    return known == heaviest_.end() ? heaviest_.emplace_back(version) : *known;
+  }
+
   /// Calls `keep` with the heaviest version of each kind, and with any that has no checksum. This
   /// is the one place where a version is hidden.
   template <class Keep> void for_each_kept(std::span<const Node> versions, Keep keep) {
-    std::map<uint64_t, Node> heaviest;
+    heaviest_.clear();
     for (Node version : versions) {
-      Node &known = heaviest.emplace(kind_of_checksum(version.checksum()), version).first->second;
+      Node &known = heaviest_like(version);
       known = std::ranges::max(known, version, {}, weight_of);
     }
     for (Node version : versions) {
-      uint64_t chosen = heaviest.at(kind_of_checksum(version.checksum())).checksum();
+      uint64_t chosen = heaviest_like(version).checksum();
       if (version.checksum() == chosen || version.checksum() == 0)
         keep(version);
       else if (clashes_ != nullptr)
@@ -64,6 +71,8 @@ private:
   const Names &names_;
   VersionedBuilder &builder_;
   std::vector<ChecksumClash> *clashes_;
+  /// Of each of the few kinds of checksum, among the versions at hand.
+  std::vector<Node> heaviest_;
 };
 
 } // namespace

@@ -7,12 +7,14 @@
 
 #include "profile/counts.h"
 #include "sprof/function.h"
+#include "support/containers/arena.h"
 #include "support/containers/runs.h"
 
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <utility>
@@ -60,42 +62,94 @@ template <class Id> struct SampledCall {
   }
 };
 
-inline void sum_repeats(std::vector<Line> &lines) {
-  lines.resize(sort_and_sum(
-      std::span(lines), [](const Line &line) { return line.location; },
-      [](Line &into, const Line &from) { add_to(into.count, from.count); }));
+inline Location key_of(const Line &line) { return line.location; }
+inline void absorb(Line &into, const Line &from) { add_to(into.count, from.count); }
+template <class CallType> auto key_of(const CallType &call) { return call.key(); }
+template <class CallType> void absorb(CallType &into, const CallType &from) { into.absorb(from); }
+
+/// Sorts lines or calls and sums their repeats. Returns how many are left, at the front.
+template <class Item> size_t sum_repeats(std::span<Item> items) {
+  return sort_and_sum(
+      items, [](const Item &item) { return key_of(item); },
+      [](Item &into, const Item &from) { absorb(into, from); });
 }
 
-template <class CallType> void sum_repeats(std::vector<CallType> &calls) {
-  calls.resize(sort_and_sum(
-      std::span(calls), [](const CallType &call) { return call.key(); },
-      [](CallType &into, const CallType &from) { into.absorb(from); }));
+/// The copy has room for `spare` more items after it.
+template <class Item>
+std::span<Item> copy_to(Arena &arena, std::span<const Item> items, size_t spare = 0) {
+  std::span copy(reinterpret_cast<Item *>(arena.allocate((items.size() + spare) * sizeof(Item))),
+                 items.size());
+  std::ranges::uninitialized_copy(items, copy);
+  return copy;
 }
 
-/// `CallType` has a location, key() and absorb(), as SampledCall has. Discriminators are base ones.
-template <class CallType> struct Body {
-  /// Sorted by location, without repeats. Every call has a line.
-  std::vector<Line> lines;
-  /// Sorted by key(), which starts with the location, without repeats.
-  std::vector<CallType> calls;
-  Checksums checksums;
+/// A view of lines and calls that live elsewhere. `CallType` has a location, key() and absorb(), as
+/// SampledCall has. Discriminators are base ones.
+template <class CallType> class Body {
+public:
+  Body() = default;
+  Body(std::span<const Line> own_lines, std::span<const CallType> own_calls,
+       Checksums own_checksums)
+      : lines(own_lines), calls(own_calls), checksums(std::move(own_checksums)),
+        samples_(sum_of(lines)) {}
 
-  /// Restores the order of all three members, and sums their repeats.
-  void sort() {
-    sum_repeats(lines);
-    sum_repeats(calls);
-    checksums.sort();
+  /// Makes it a view of copies in `arena`.
+  void move_to(Arena &arena) {
+    lines = copy_to(arena, lines);
+    calls = copy_to(arena, calls);
+  }
+
+  /// Starts fetching the lines and calls, or all that a small body has.
+  void prefetch() const {
+    __builtin_prefetch(lines.data());
+    __builtin_prefetch(lines.data() + lines.size());
+    __builtin_prefetch(calls.data() + calls.size());
   }
 
   /// An empty body belongs to a function that is only declared or called.
   bool empty() const { return lines.empty() && checksums.empty(); }
-  uint64_t samples() const { return sum_of(lines); }
+  uint64_t samples() const { return samples_; }
   bool has(Location location) const {
     return std::ranges::binary_search(lines, location, {}, &Line::location);
   }
   std::span<const CallType> calls_at(Location location) const {
     return std::ranges::equal_range(calls, location, {}, &CallType::location);
   }
+
+  /// Sorted by location, without repeats. Every call has a line.
+  std::span<const Line> lines;
+  /// Sorted by key(), which starts with the location, without repeats.
+  std::span<const CallType> calls;
+  Checksums checksums;
+
+private:
+  uint64_t samples_ = 0;
+};
+
+/// The parts of a body, in any order and with repeats.
+template <class CallType> struct BodyDraft {
+  std::vector<Line> lines;
+  std::vector<CallType> calls;
+  Checksums checksums;
+
+  void clear() {
+    lines.clear();
+    calls.clear();
+    checksums = {};
+  }
+  /// Leaves the checksums out.
+  void add(const Body<CallType> &body) {
+    lines.insert(lines.end(), body.lines.begin(), body.lines.end());
+    calls.insert(calls.end(), body.calls.begin(), body.calls.end());
+  }
+  /// Puts all three members in order, and sums their repeats.
+  void sort() {
+    lines.resize(sum_repeats(std::span(lines)));
+    calls.resize(sum_repeats(std::span(calls)));
+    checksums.sort();
+  }
+  /// Requires that order. It is valid until the draft is changed, even if that is moved.
+  Body<CallType> body() const { return {lines, calls, checksums}; }
 };
 
 } // namespace sprof

@@ -13,16 +13,19 @@
 namespace sprof {
 namespace {
 
+/// How far ahead of their copying the bodies, which lie scattered, are fetched.
+constexpr size_t kBodiesAhead = 8;
+
 using ProfileBody = Body<SampledCall<NameId>>;
 
 /// `ids` leads from the profile's names to the program's.
-void add_function(NameId name, ProfileBody body, std::span<const NameId> ids, Program &program) {
-  ProgramFunction &function = program.functions.emplace_back();
-  function.name = name;
+void describe_body(NameId name, const ProfileBody &body, std::span<const NameId> ids,
+                   ProgramFunction &function) {
+  function.name = ids[index_of(name)];
   function.policy = SuffixPolicy::None;
   function.checksum = body.checksums.only().value_or(0);
   function.optimised = true;
-  function.counts = std::move(body.lines);
+  function.counts.assign(body.lines.begin(), body.lines.end());
   function.calls.reserve(body.calls.size());
   for (const SampledCall<NameId> &call : body.calls)
     function.calls.push_back({call.location, ids[index_of(call.callee)]});
@@ -83,7 +86,6 @@ Result<Program> describe_profile(const Source &newer, unsigned threads) {
   // The program that a profile stands for is the one that a compiler would take it to describe.
   SPROF_TRY(UnitedCopies<NameId> united,
             unite_copies<NameId>(newer, {.threads = threads, .hidden_versions = false}));
-  std::vector<ProfileBody> &bodies = united.bodies;
   Program program;
   program.probe_based = newer.traits().probe_based;
   program.sampled = true;
@@ -91,13 +93,26 @@ Result<Program> describe_profile(const Source &newer, unsigned threads) {
     for (const auto &[name, symbol] : *newer.traits().gcov_symbols)
       if (!symbol.file.empty())
         program.gcov_symbols.emplace(name, symbol);
-  std::vector<NameId> ids = program.names.intern_all(newer.names());
-  program.functions.reserve(bodies.size());
-  for (size_t i = 0; i < bodies.size(); i++)
-    if (!bodies[i].empty())
-      add_function(ids[i], std::move(bodies[i]), ids, program);
-  for (auto &[id, body] : united.other_versions)
-    add_function(ids[index_of(id)], std::move(body), ids, program);
+
+  std::vector<NameId> ids;
+  std::vector<std::pair<NameId, const ProfileBody *>> bodies;
+  auto make_room = [&] {
+    bodies.reserve(united.bodies.size() + united.other_versions.size());
+    for (uint32_t id = 0; id < united.bodies.size(); id++)
+      if (!united.bodies[id].empty())
+        bodies.emplace_back(NameId{id}, &united.bodies[id]);
+    for (const auto &[id, body] : united.other_versions)
+      bodies.emplace_back(id, &body);
+    program.functions.reserve(bodies.size());
+    prepare_to_fill(program.functions.data(), bodies.size() * sizeof(ProgramFunction), 1);
+    program.functions.resize(bodies.size());
+  };
+  run_side_by_side(united.bodies.size(), threads, make_room,
+                   [&] { ids = program.names.intern_all(newer.names()); });
+  for_each_index(bodies.size(), threads, [&](size_t i) {
+    bodies[std::min(i + kBodiesAhead, bodies.size() - 1)].second->prefetch();
+    describe_body(bodies[i].first, *bodies[i].second, ids, program.functions[i]);
+  });
   SPROF_TRY(std::vector<Name> symbols, newer.symbols());
   for (Name symbol : symbols)
     program.elsewhere.push_back(program.names.intern(symbol));

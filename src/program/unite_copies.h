@@ -13,14 +13,16 @@
 
 #include "profile/head_estimate.h"
 #include "profile/locations.h"
-#include "program/body.h"
+#include "program/summed_list.h"
 #include "sprof/source.h"
+#include "support/containers/large_vector.h"
 #include "support/for_each_index.h"
+#include "support/hash.h"
 
 #include <array>
 #include <atomic>
-#include <map>
 #include <mutex>
+#include <thread>
 
 namespace sprof {
 
@@ -31,13 +33,15 @@ template <class Id> struct UnitedCopies {
   /// By name id. Of a function with several versions it is the main one, which has the most
   /// samples. Probes without a checksum are added to it. Lines without one are a version of their
   /// own, since nothing says which code they were recorded from.
-  std::vector<SampledBody> bodies;
+  LargeVector<SampledBody> bodies;
   /// The rest, sorted by name id and then by checksum.
   std::vector<std::pair<Id, SampledBody>> other_versions = {};
   /// By name id: the sum of the totals of the function's own records and contexts.
-  std::vector<uint64_t> record_totals = {};
+  LargeVector<uint64_t> record_totals = {};
   /// Some inlined copies repeat samples that their function's own record has.
   bool has_repeated_samples = false;
+  /// What the bodies are views of, in the order in which the profile has their copies.
+  std::vector<Arena> memory = {};
 };
 
 /// Collects bodies from several threads at once.
@@ -45,25 +49,19 @@ template <class Id> class CopyUniter {
 public:
   using SampledBody = Body<SampledCall<Id>>;
 
-  /// What one thread reuses.
-  struct Scratch {
-    std::vector<Line> lines;
-    std::vector<SampledCall<Id>> calls;
-    std::vector<uint64_t> heads;
-  };
+  CopyUniter(const Source &source, unsigned threads)
+      : probes_(source.traits().probe_based), has_versions_(probes_ || source.has_descriptions()),
+        functions_(source.names().size(), HugePageAllocator<Versions>(threads)),
+        record_totals_(functions_.size()), workers_(std::max(threads, 1U)) {}
 
-  explicit CopyUniter(const Source &source)
-      : probes_(source.traits().probe_based), bodies_(source.names().size()),
-        versions_(probes_ || source.has_descriptions() ? bodies_.size() : 0),
-        record_totals_(bodies_.size()) {}
-
-  void add(Function function, Scratch &copy) {
+  void add(Function function, unsigned worker_index) {
+    Worker &worker = workers_[worker_index];
     for (Node node : function.nodes())
-      __builtin_prefetch(&bodies_[index_of(node.name())]);
-    estimate_heads(function, copy.heads);
+      prefetch_bytes(&functions_[index_of(node.name())], sizeof(Versions) + kCacheLineBytes);
+    estimate_heads(function, worker.heads);
     for (Node node : function.nodes()) {
-      describe(node, copy);
-      add_copy(node.name(), copy, node.checksum());
+      describe(node, worker.heads, worker.copy);
+      add_copy(node.name(), has_versions_ ? node.checksum() : 0, worker);
       if ((node.attributes() & kAlsoInBaseProfile) != 0)
         has_repeated_samples_.store(true, std::memory_order_relaxed);
     }
@@ -73,124 +71,197 @@ public:
     for (size_t i = 0; i < callers.size(); i++) {
       NameId callee = i + 1 < callers.size() ? callers[i + 1].name : function.name();
       Location site = base_of(callers[i].location);
-      copy.lines.assign({{site, 0}});
-      copy.calls.assign({{site, id_of(callee), 0, 0}});
-      add_copy(callers[i].name, copy, 0);
+      worker.copy.lines.assign({{site, 0}});
+      worker.copy.calls.assign({{site, id_of(callee), 0, 0}});
+      add_copy(callers[i].name, 0, worker);
     }
   }
 
-  UnitedCopies<Id> finish(unsigned threads) && {
-    for_each_index(bodies_.size(), threads, [&](size_t id) {
-      if (!versions_.empty() && !versions_[id].empty())
-        take_main_version(versions_[id], bodies_[id]);
-      bodies_[id].sort();
+  UnitedCopies<Id> finish() && {
+    UnitedCopies<Id> united{
+        .bodies = LargeVector<SampledBody>(functions_.size(), functions_.get_allocator()),
+        .record_totals = std::move(record_totals_),
+        .has_repeated_samples = has_repeated_samples_};
+    for_each_index(
+        functions_.size(), workers_, [&](size_t id) { functions_[id].prefetch(); },
+        [&](size_t id, Worker &worker) {
+          united.bodies[id] = finish_function(static_cast<Id>(id), functions_[id], worker);
+        });
+    for (Worker &worker : workers_) {
+      std::ranges::move(worker.other_versions, std::back_inserter(united.other_versions));
+      united.memory.push_back(std::move(worker.arena));
+    }
+    std::ranges::sort(united.other_versions, {}, [](const auto &version) {
+      return std::pair(version.first, version.second.checksums.only());
     });
-    UnitedCopies<Id> united{.bodies = std::move(bodies_),
-                            .record_totals = std::move(record_totals_),
-                            .has_repeated_samples = has_repeated_samples_};
-    for (uint32_t id = 0; id < versions_.size(); id++)
-      for (auto &[checksum, body] : versions_[id])
-        united.other_versions.emplace_back(Id{id}, std::move(body));
     return united;
   }
 
 private:
-  using VersionsByChecksum = std::map<uint64_t, SampledBody>;
+  /// The sum of the copies of a function that have one checksum, or none.
+  struct Version {
+    uint64_t checksum = 0;
+    SummedList<Line> lines = {};
+    SummedList<SampledCall<Id>> calls = {};
 
-  /// Enough that two threads seldom want the same one.
-  static constexpr size_t kLocks = 256;
+    SampledBody body() {
+      Checksums checksums;
+      checksums.add(checksum);
+      return {lines.sum(), calls.sum(), std::move(checksums)};
+    }
+  };
+
+  /// Those of one function, as a binary tree in which the bits of a checksum's hash lead to its
+  /// version. Nearly always the root is all of it.
+  class Versions {
+  public:
+    /// It is held for the time of one copy, which is less than a mutex would cost.
+    void lock() {
+      while (is_locked_.test_and_set(std::memory_order_acquire))
+        std::this_thread::yield();
+    }
+    void unlock() { is_locked_.clear(std::memory_order_release); }
+
+    Version &find_or_add(uint64_t checksum, Arena &arena) {
+      if (!std::exchange(has_root_, true))
+        root_.version.checksum = checksum;
+      TreeNode *node = &root_;
+      for (uint64_t path = hash_number(checksum); node->version.checksum != checksum; path >>= 1) {
+        TreeNode *&child = node->children[path & 1];
+        if (!child)
+          child = new (arena.allocate(sizeof(TreeNode))) TreeNode{{checksum}};
+        node = child;
+      }
+      return node->version;
+    }
+
+    void prefetch() const { root_.version.lines.prefetch(); }
+
+    /// In no certain order. A name without a copy has one empty version.
+    void list(std::vector<Version> &all) const { list_from(root_, all); }
+
+  private:
+    struct TreeNode {
+      Version version;
+      std::array<TreeNode *, 2> children = {};
+    };
+
+    static void list_from(const TreeNode &node, std::vector<Version> &all) {
+      all.push_back(node.version);
+      for (const TreeNode *child : node.children)
+        if (child)
+          list_from(*child, all);
+    }
+
+    std::atomic_flag is_locked_;
+    bool has_root_ = false;
+    TreeNode root_;
+  };
+
+  /// What one thread reuses, and what it has made.
+  struct Worker {
+    BodyDraft<SampledCall<Id>> copy;
+    std::vector<uint64_t> heads;
+    std::vector<Version> versions;
+    Arena arena;
+    std::vector<std::pair<Id, SampledBody>> other_versions;
+  };
 
   static Id id_of(NameId name) { return Id{index_of(name)}; }
 
-  static void describe(Node node, Scratch &copy) {
-    copy.lines.clear();
-    copy.calls.clear();
-    for (const Line &line : node.lines())
-      copy.lines.push_back({base_of(line.location), line.count});
-    for (const Target &target : node.targets())
-      copy.calls.push_back(
-          {base_of(target.location), id_of(target.name), target.count, target.count});
+  /// Lists the inlinees in their places among the lines, so that there is seldom anything to sort.
+  static void describe(Node node, std::span<const uint64_t> heads,
+                       BodyDraft<SampledCall<Id>> &copy) {
+    copy.clear();
+    std::span<const Line> lines = node.lines();
+    std::span<const Target> targets = node.targets();
+    auto add_up_to = [&](Location last) {
+      for (; !lines.empty() && lines[0].location <= last; lines = lines.subspan(1))
+        copy.lines.push_back({base_of(lines[0].location), lines[0].count});
+      for (; !targets.empty() && targets[0].location <= last; targets = targets.subspan(1))
+        copy.calls.push_back({base_of(targets[0].location), id_of(targets[0].name),
+                              targets[0].count, targets[0].count});
+    };
     for (Node inlinee : node.inlinees()) {
+      add_up_to(inlinee.site());
       Location site = base_of(inlinee.site());
       copy.lines.push_back({site, 0});
-      copy.calls.push_back({site, id_of(inlinee.name()), copy.heads[inlinee.index()], 0});
+      copy.calls.push_back({site, id_of(inlinee.name()), heads[inlinee.index()], 0});
     }
+    add_up_to({UINT32_MAX, UINT32_MAX});
+    copy.sort();
   }
-
-  // Repeats are summed only when the list is full, and it grows only if that frees little. So a
-  // function with a million copies takes neither memory for each nor a sort for each.
-  template <class T> static void append(std::vector<T> &items, const std::vector<T> &more) {
-    if (!items.empty() && items.size() + more.size() > items.capacity()) {
-      sum_repeats(items);
-      size_t needed = items.size() + more.size();
-      items.reserve(needed + needed / 2);
-    }
-    items.insert(items.end(), more.begin(), more.end());
-  }
-
-  std::mutex &lock_of(NameId name) { return locks_[index_of(name) % kLocks]; }
 
   void add_record_total(Function function) {
-    std::scoped_lock lock(lock_of(function.name()));
+    std::scoped_lock lock(functions_[index_of(function.name())]);
     add_to(record_totals_[index_of(function.name())], function.total());
   }
 
-  void add_copy(NameId name, const Scratch &copy, uint64_t checksum) {
-    std::scoped_lock lock(lock_of(name));
-    bool has_version = checksum != 0 && !versions_.empty();
-    SampledBody &body = has_version ? versions_[index_of(name)][checksum] : bodies_[index_of(name)];
-    append(body.lines, copy.lines);
-    append(body.calls, copy.calls);
-    if (has_version)
-      body.checksums.add(checksum);
+  void add_copy(NameId name, uint64_t checksum, Worker &worker) {
+    Versions &versions = functions_[index_of(name)];
+    std::scoped_lock lock(versions);
+    Version &version = versions.find_or_add(checksum, worker.arena);
+    version.lines.add(worker.copy.lines, worker.arena);
+    version.calls.add(worker.copy.calls, worker.arena);
   }
 
   /// A caller's frame in a context has no checksum. If a version makes that call, the frame is that
   /// version's, and must not be added to the main one.
-  static void drop_known_calls(const VersionsByChecksum &versions, SampledBody &unversioned) {
+  static void drop_known_calls(std::span<Version> versions, Version &unversioned) {
     std::vector<std::pair<Location, Id>> known;
-    for (const auto &[checksum, version] : versions)
-      for (const SampledCall<Id> &call : version.calls)
+    for (Version &version : versions)
+      for (const SampledCall<Id> &call : version.calls.sum())
         known.push_back(call.key());
     std::ranges::sort(known);
-    unversioned.sort();
-    std::erase_if(unversioned.calls, [&](const SampledCall<Id> &call) {
+    unversioned.calls.erase_if([&](const SampledCall<Id> &call) {
       return call.count == 0 && std::ranges::binary_search(known, call.key());
     });
-    std::erase_if(unversioned.lines, [&](const Line &line) {
-      return line.count == 0 && unversioned.calls_at(line.location).empty();
+    SampledBody rest = unversioned.body();
+    unversioned.lines.erase_if(
+        [&](const Line &line) { return line.count == 0 && rest.calls_at(line.location).empty(); });
+  }
+
+  /// The frames of contexts add only calls, and say nothing about a version.
+  static bool has_recorded_lines(const SampledBody &body) {
+    return std::ranges::any_of(body.lines, [&](const Line &line) {
+      return line.count != 0 || body.calls_at(line.location).empty();
     });
   }
 
-  /// `body` holds the copies without a checksum. Moves the main version into it.
-  void take_main_version(VersionsByChecksum &versions, SampledBody &body) const {
-    // The frames of contexts add only calls, and say nothing about a version.
-    body.sort();
-    auto is_recorded = [&](const Line &line) {
-      return line.count != 0 || body.calls_at(line.location).empty();
-    };
-    if (!probes_ && std::ranges::any_of(body.lines, is_recorded))
-      versions[0] = std::exchange(body, {});
-    for (auto &[checksum, version] : versions)
-      version.sort();
+  /// Returns the main version, and gives the others to `worker`.
+  SampledBody finish_function(Id id, const Versions &function, Worker &worker) const {
+    std::vector<Version> &versions = worker.versions;
+    versions.clear();
+    function.list(versions);
+    if (versions.size() == 1)
+      return versions[0].body();
+
+    Version unversioned;
+    if (auto found = std::ranges::find(versions, uint64_t{0}, &Version::checksum);
+        found != versions.end() && (probes_ || !has_recorded_lines(found->body()))) {
+      unversioned = *found;
+      versions.erase(found);
+    }
     if (versions.size() > 1)
-      drop_known_calls(versions, body);
-    auto main = std::ranges::max_element(versions, {}, [](const auto &version) {
-      return std::pair(version.second.samples(), version.first);
+      drop_known_calls(versions, unversioned);
+    auto main = std::ranges::max_element(versions, {}, [](Version &version) {
+      return std::pair(sum_of(version.lines.sum()), version.checksum);
     });
-    SampledBody unversioned = std::exchange(body, std::move(main->second));
-    versions.erase(main);
-    append(body.lines, unversioned.lines);
-    append(body.calls, unversioned.calls);
+    for (Version &version : versions)
+      if (&version != &*main)
+        worker.other_versions.emplace_back(id, version.body());
+    main->lines.add(unversioned.lines.sum(), worker.arena);
+    main->calls.add(unversioned.calls.sum(), worker.arena);
+    return main->body();
   }
 
   bool probes_;
-  /// By name id. Until finish(), `bodies_` has only the copies without a checksum.
-  std::vector<SampledBody> bodies_;
-  std::vector<VersionsByChecksum> versions_;
-  std::vector<uint64_t> record_totals_;
+  bool has_versions_;
+  /// Both by name id.
+  LargeVector<Versions> functions_;
+  LargeVector<uint64_t> record_totals_;
+  std::vector<PerWorker<Worker>> workers_;
   std::atomic<bool> has_repeated_samples_ = false;
-  std::array<std::mutex, kLocks> locks_;
 };
 
 struct UniteOptions {
@@ -205,16 +276,15 @@ struct UniteOptions {
 template <class Id>
 Result<UnitedCopies<Id>> unite_copies(const Source &source, const UniteOptions &options) {
   SPROF_CHECK(source.prepare(options.threads));
-  CopyUniter<Id> uniter(source);
-  std::vector<PerWorker<typename CopyUniter<Id>::Scratch>> scratch(std::max(options.threads, 1U));
+  CopyUniter<Id> uniter(source, options.threads);
   FunctionVisitor add = [&](Function function, FunctionIndex index, unsigned worker) {
     if (!options.wanted || (*options.wanted)[index_of(index)])
-      uniter.add(function, scratch[worker]);
+      uniter.add(function, worker);
     return Result<void>();
   };
   SPROF_CHECK(options.hidden_versions ? for_each_version(source, options.threads, add)
                                       : for_each_function(source, options.threads, add));
-  return std::move(uniter).finish(options.threads);
+  return std::move(uniter).finish();
 }
 
 } // namespace sprof

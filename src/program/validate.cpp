@@ -27,7 +27,7 @@ Result<void> validate(const Program &program) {
   if (!std::ranges::all_of(program.functions, has_dense_blocks))
     return Error{ErrorCode::InvalidArgument,
                  "the program has a function whose blocks are not numbered in order from 0"};
-  auto is_known = [&](NameId id) { return index_of(id) < program.names.size(); };
+  auto is_known = [count = program.names.size()](NameId id) { return index_of(id) < count; };
   auto has_known_callee = [&](const Call &call) { return !call.callee || is_known(*call.callee); };
   auto uses_known_names = [&](const ProgramFunction &function) {
     return is_known(function.name) && std::ranges::all_of(function.calls, has_known_callee);

@@ -158,3 +158,13 @@ TEST_CASE("a group of candidates that is too large is left out whole", "[search]
   CHECK(candidates(3) == 3);
   CHECK(candidates(2) == 0);
 }
+
+TEST_CASE("an old name is parsed only if its base name or a candidate calls for it", "[search]") {
+  Scene scene("_ZN2v14peckEv:9:1\n 1: 9\n_ZN2v14dozeEv:9:1\n 1: 9\n_ZN2v14bakeEv" + kBody,
+              "_ZN2v24peckEv:0:0\n 1: 0\n_ZN2v25roastEv" + kBody);
+  scene.search();
+  auto is_parsed = [&](Name name) { return scene.state.names.form(scene.old_id(name)).is_known(); };
+  CHECK(is_parsed("_ZN2v14peckEv"));
+  CHECK(is_parsed("_ZN2v14bakeEv"));
+  CHECK_FALSE(is_parsed("_ZN2v14dozeEv"));
+}

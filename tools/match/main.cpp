@@ -12,6 +12,8 @@
 #include "sprof/match_together.h"
 #include "sprof/slice.h"
 
+#include <llvm/Support/BuryPointer.h>
+
 #include <algorithm>
 #include <array>
 
@@ -81,6 +83,10 @@ class MatchRun {
 public:
   MatchRun(const MatchFlags &flags, MatchOptions options, double max_stale)
       : flags_(flags), options_(std::move(options)), max_stale_(max_stale) {}
+  MatchRun(const MatchRun &) = delete;
+  MatchRun &operator=(const MatchRun &) = delete;
+  /// The process ends next, and freeing a large program function by function takes long.
+  ~MatchRun() { llvm::BuryPointer(std::make_unique<Program>(std::move(program_))); }
 
   Result<void> run(const MatchArguments &arguments) {
     SPROF_CHECK(open_old(arguments.old_profiles));

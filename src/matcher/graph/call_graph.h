@@ -15,6 +15,7 @@
 #include <optional>
 #include <span>
 #include <tuple>
+#include <vector>
 
 namespace sprof::matcher {
 
@@ -34,6 +35,7 @@ struct NewCall {
 
 using OldBody = Body<OldCall>;
 using NewBody = Body<NewCall>;
+using NewDraft = BodyDraft<NewCall>;
 
 /// `calls` are those of one location.
 inline bool has_indirect(std::span<const NewCall> calls) {
@@ -68,6 +70,10 @@ template <class Id, class CallType> struct CallGraph {
   /// Borrowed from the profile or the program.
   IdVector<Id, Name> names;
   IdVector<Id, Body<CallType>> bodies;
+  /// What those are views of. Most loops go by id, so the bodies lie in that order.
+  std::vector<Arena> body_memory;
+  /// Whether a body is not empty. This fits the cache, which `bodies` may not.
+  IdVector<Id, bool> with_body;
   /// By direct calls, inlined ones too, without repeats. A recursive function lists itself.
   Neighbours<Id> callees;
   Neighbours<Id> callers;
@@ -80,7 +86,7 @@ template <class Id, class CallType> struct CallGraph {
 
   size_t size() const { return names.size(); }
   auto ids() const { return names.ids(); }
-  bool has_body(Id id) const { return !bodies[id].empty(); }
+  bool has_body(Id id) const { return with_body[id]; }
   /// A name table may hold names that nothing refers to.
   bool is_used(Id id) const { return has_body(id) || !callers[id].empty(); }
 };
@@ -113,6 +119,8 @@ struct OldGraph : CallGraph<OldId, OldCall> {
 struct NewGraph : CallGraph<NewId, NewCall> {
   /// By the number of the id: what its body was united from.
   Groups<const ProgramFunction *> definitions;
+  /// log2 of the number of callers, rounded down. It is small enough for the cache.
+  IdVector<NewId, uint8_t> caller_doublings;
   /// Program::address_taken.
   IdVector<NewId, bool> address_taken;
   /// The definition whose blocks and edges fit the body; null if none does.

@@ -3,6 +3,7 @@
 #include "matcher/graph/graphs.h"
 #include "names/pass_suffixes.h"
 #include "names/symbol_parts.h"
+#include "support/for_each_index.h"
 
 #include <algorithm>
 
@@ -18,21 +19,24 @@ bool is_defined_as_spelt(OldId id, const Graphs &graphs) {
          graphs.new_graph.names[*namesake] == graphs.old_graph.names[id];
 }
 
-Origins find_origins(const Graphs &graphs) {
+Origins find_origins(unsigned threads, const Graphs &graphs) {
   const OldGraph &graph = graphs.old_graph;
   auto is_function = [&](OldId id) { return graph.is_main_version(id) && graph.is_used(id); };
+  auto original_of = [&](OldId id) { return original_symbol_of(graph.names[id].text()).name; };
+  auto is_derived = [&](OldId id) {
+    return original_of(id).size() != graph.names[id].text().size() && is_function(id) &&
+           !is_defined_as_spelt(id, graphs);
+  };
   Origins origins;
-  for (OldId id : graph.ids()) {
-    std::string_view name = graph.names[id].text();
-    std::string_view original = original_symbol_of(name).name;
-    if (original.size() != name.size() && is_function(id) && !is_defined_as_spelt(id, graphs))
-      origins[original].push_back(id);
-  }
-  if (!origins.empty())
-    for (OldId id : graph.ids())
-      if (auto found = origins.find(graph.names[id].text());
-          found != origins.end() && is_function(id))
-        found->second.push_back(id);
+  for (OldId id : select_ids<OldId>(graph.size(), threads, is_derived))
+    origins[original_of(id)].push_back(id);
+  if (origins.empty())
+    return origins;
+  auto is_original = [&](OldId id) {
+    return origins.contains(graph.names[id].text()) && is_function(id);
+  };
+  for (OldId id : select_ids<OldId>(graph.size(), threads, is_original))
+    origins[graph.names[id].text()].push_back(id);
   return origins;
 }
 
@@ -43,16 +47,6 @@ OldId choose_leader(std::string_view original, std::span<const OldId> members,
     return std::tuple(name == original, !original_symbol_of(name).is_piece,
                       graph.bodies[id].samples(), name);
   });
-}
-
-OldBody unite(std::span<const OldId> members, const OldGraph &graph) {
-  OldBody united;
-  for (OldId id : members) {
-    std::ranges::copy(graph.bodies[id].lines, std::back_inserter(united.lines));
-    std::ranges::copy(graph.bodies[id].calls, std::back_inserter(united.calls));
-  }
-  united.sort();
-  return united;
 }
 
 void add_group(std::string_view original, std::span<const OldId> members, Graphs &graphs) {
@@ -73,8 +67,12 @@ void add_group(std::string_view original, std::span<const OldId> members, Graphs
   if (members.size() == 1)
     return;
   DerivedNames::Group &group = derived.groups[leader];
-  if (!graphs.probes)
-    group.united = unite(members, old_graph);
+  if (!graphs.probes) {
+    for (OldId id : members)
+      group.sum.add(old_graph.bodies[id]);
+    group.sum.sort();
+    group.united = group.sum.body();
+  }
   for (OldId id : members) {
     if (id == leader)
       continue;
@@ -107,19 +105,20 @@ const OldBody &DerivedNames::body_to_align(OldId id, const OldGraph &graph) cons
   return is_united ? group->second.united : graph.bodies[id];
 }
 
-void find_derived_names(Graphs &graphs) {
+void find_derived_names(unsigned threads, Graphs &graphs) {
   // A newer profile has such names too, and the repaired one is to be merged with it.
   if (!graphs.policy.cuts_suffixes)
     return;
   OldGraph &old_graph = graphs.old_graph;
-  for (const auto &[original, members] : find_origins(graphs))
+  for (const auto &[original, members] : find_origins(threads, graphs))
     add_group(original, members, graphs);
-  for (OldId id : old_graph.ids()) {
-    if (!old_graph.namesakes[id])
-      old_graph.namesakes[id] = find_declared_alias(id, graphs);
-    else if (graphs.new_names.is_alias(old_graph.names[id]))
+  for (OldId id : old_graph.ids())
+    if (old_graph.namesakes[id] && graphs.new_names.is_alias(old_graph.names[id]))
       graphs.derived.respelt.insert(id);
-  }
+  for_each_index(old_graph.size(), threads, [&](size_t index) {
+    if (auto id = static_cast<OldId>(index); !old_graph.namesakes[id])
+      old_graph.namesakes[id] = find_declared_alias(id, graphs);
+  });
 }
 
 } // namespace sprof::matcher

@@ -24,6 +24,8 @@ struct DerivedNames {
     /// The sum of the leader's body and theirs. Empty in a probe-based profile, where bodies with
     /// different checksums do not add up.
     OldBody united;
+    /// What that is a view of.
+    BodyDraft<OldCall> sum;
   };
 
   /// By leader.
@@ -44,6 +46,6 @@ struct DerivedNames {
 };
 
 /// Fills `graphs.derived`. Needs the namesakes, and corrects them.
-void find_derived_names(Graphs &graphs);
+void find_derived_names(unsigned threads, Graphs &graphs);
 
 } // namespace sprof::matcher

@@ -27,14 +27,15 @@ template <class IsRoot> void mark_library_functions(OldGraph &old_graph, IsRoot 
   }
 }
 
-/// A call counts as direct unless the caller's namesake has an indirect one in its place.
+/// Of the renamable functions. A call counts as direct unless the caller's namesake has an indirect
+/// one in its place.
 IdVector<OldId, bool> find_directly_called(const Graphs &graphs) {
   const OldGraph &old_graph = graphs.old_graph;
   IdVector<OldId, bool> is_called(old_graph.size());
   for (OldId caller : old_graph.ids()) {
     std::optional<NewId> namesake = old_graph.namesakes[caller];
     for (const OldCall &call : old_graph.bodies[caller].calls)
-      if (call.callee != caller &&
+      if (old_graph.renamable[call.callee] && call.callee != caller &&
           (!namesake || !has_indirect(graphs.new_graph.bodies[*namesake].calls_at(call.location))))
         is_called[call.callee] = true;
   }

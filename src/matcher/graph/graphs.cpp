@@ -7,6 +7,7 @@
 #include "names/name_list.h"
 #include "program/unite_copies.h"
 
+#include <bit>
 #include <cmath>
 
 namespace sprof::matcher {
@@ -35,9 +36,13 @@ Result<void> check_sizes(const CallGraph<Id, CallType> &graph, const MatchLimits
   return {};
 }
 
-void add_old_bodies(UnitedCopies<OldId> united, const Names &names, OldGraph &graph) {
+void add_old_bodies(UnitedCopies<OldId> united, const Names &names, unsigned threads,
+                    OldGraph &graph) {
   graph.bodies = IdVector<OldId, OldBody>(std::move(united.bodies));
-  graph.names.reserve(graph.bodies.size());
+  size_t count = graph.bodies.size() + united.other_versions.size();
+  graph.bodies.reserve(count);
+  graph.names.reserve(count);
+  graph.main_versions.reserve(count);
   for (uint32_t id = 0; id < graph.bodies.size(); id++)
     graph.main_versions.add(graph.names.add(names[NameId{id}]));
   for (auto &[main, body] : united.other_versions) {
@@ -52,6 +57,12 @@ void add_old_bodies(UnitedCopies<OldId> united, const Names &names, OldGraph &gr
   });
   graph.record_totals = IdVector<OldId, uint64_t>(std::move(united.record_totals));
   graph.record_totals.resize(graph.size());
+
+  std::vector<PerWorker<Arena>> arenas(worker_count(graph.size(), threads));
+  for_each_index(
+      graph.size(), arenas, [&](size_t id) { graph.bodies[static_cast<OldId>(id)].prefetch(); },
+      [&](size_t id, Arena &arena) { graph.bodies[static_cast<OldId>(id)].move_to(arena); });
+  std::ranges::move(arenas, std::back_inserter(graph.body_memory));
 }
 
 // Neighbours keep the order in which they are given, so listing the links by one end leaves them
@@ -83,6 +94,22 @@ template <class Id, class CallType> void measure_heat(CallGraph<Id, CallType> &g
   }
   for (Id id : graph.ids())
     graph.heat[id] -= log_of(total);
+}
+
+/// Fills in what follows from the bodies of one side.
+template <class Id, class CallType>
+void index_bodies(const Policy &policy, CallGraph<Id, CallType> &graph) {
+  for (const Body<CallType> &body : graph.bodies)
+    graph.with_body.add(!body.empty());
+  link_calls(graph);
+  if (policy.compares_heat)
+    measure_heat(graph);
+}
+
+void count_callers(NewGraph &graph) {
+  graph.caller_doublings.reserve(graph.size());
+  for (NewId id : graph.ids())
+    graph.caller_doublings.add(static_cast<uint8_t>(std::bit_width(graph.callers[id].size() / 2)));
 }
 
 /// A pair whose old name the profile lacks is left out. A new name that the program lacks is added,
@@ -118,10 +145,13 @@ void find_namesakes(unsigned threads, Graphs &graphs) {
     auto id = static_cast<OldId>(index);
     old_graph.namesakes[id] = graphs.find_namesake(old_graph.names[id]);
   });
-  for (OldId id : old_graph.ids())
-    if (std::optional<NewId> namesake = old_graph.namesakes[id])
-      graphs.note_spelling(old_graph.names[id], *namesake);
-  find_derived_names(graphs);
+  std::vector<OldId> with_suffix = select_ids<OldId>(old_graph.size(), threads, [&](OldId id) {
+    std::optional<NewId> namesake = old_graph.namesakes[id];
+    return namesake && has_unique_suffix(graphs.new_graph.names[*namesake]);
+  });
+  for (OldId id : with_suffix)
+    graphs.note_spelling(old_graph.names[id], *old_graph.namesakes[id]);
+  find_derived_names(threads, graphs);
 }
 
 /// `symbols` were in the profiled binary, so none is a new name for another function.
@@ -181,9 +211,8 @@ Result<Graphs> make_graphs(const Source &profile, const Program &program, GraphO
   SPROF_TRY(UnitedCopies<OldId> united, unite_copies<OldId>(profile, {options.threads}));
   graphs.has_plain_records = !profile.traits().context_sensitive && !united.has_repeated_samples;
   bool has_versions = !united.other_versions.empty();
-  add_old_bodies(std::move(united), profile.names(), old_graph);
+  add_old_bodies(std::move(united), profile.names(), options.threads, old_graph);
   SPROF_CHECK(check_sizes(old_graph, options.limits));
-  link_calls(old_graph);
   SPROF_CHECK(read_old_descriptions(profile, options.threads, old_graph));
 
   NewGraph &new_graph = graphs.new_graph;
@@ -191,15 +220,16 @@ Result<Graphs> make_graphs(const Source &profile, const Program &program, GraphO
   new_graph.names = graphs.new_names.all();
   add_new_bodies(program, graphs.new_names, options.threads, new_graph);
   SPROF_CHECK(check_sizes(new_graph, options.limits));
-  link_calls(new_graph);
+  run_side_by_side(
+      old_graph.size(), options.threads, [&] { index_bodies(policy, old_graph); },
+      [&] {
+        index_bodies(policy, new_graph);
+        count_callers(new_graph);
+      });
   new_graph.descriptions.resize(new_graph.size());
   if (wanted.describes_program || profile.has_descriptions())
     describe_new_functions(program, options.threads, graphs);
 
-  if (policy.compares_heat) {
-    measure_heat(old_graph);
-    measure_heat(new_graph);
-  }
   find_namesakes(options.threads, graphs);
   new_graph.also_recorded.resize(new_graph.size());
   if (has_versions || has_calls_of_two_builds(graphs)) {

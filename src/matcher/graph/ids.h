@@ -2,11 +2,12 @@
 // its own names. The two kinds of number are distinct types, and a table accepts only its own kind.
 #pragma once
 
+#include "support/containers/large_vector.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <ranges>
 #include <utility>
-#include <vector>
 
 namespace sprof::matcher {
 
@@ -27,7 +28,7 @@ public:
   IdVector() = default;
   explicit IdVector(size_t size) : items_(size) {}
   IdVector(size_t size, const T &value) : items_(size, value) {}
-  explicit IdVector(std::vector<T> items) : items_(std::move(items)) {}
+  explicit IdVector(LargeVector<T> items) : items_(std::move(items)) {}
 
   decltype(auto) operator[](Id id) { return items_[static_cast<uint32_t>(id)]; }
   decltype(auto) operator[](Id id) const { return items_[static_cast<uint32_t>(id)]; }
@@ -49,7 +50,7 @@ public:
   void reserve(size_t size) { items_.reserve(size); }
 
 private:
-  std::vector<T> items_;
+  LargeVector<T> items_;
 };
 
 } // namespace sprof::matcher

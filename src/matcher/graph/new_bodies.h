@@ -11,7 +11,7 @@
 namespace sprof::matcher {
 
 /// The body of one definition on its own.
-NewBody body_of(const ProgramFunction &definition, const NewNames &names);
+NewDraft body_of(const ProgramFunction &definition, const NewNames &names);
 
 /// Fills `definitions`, `bodies`, `blocks` and `incomplete`, for all of `names`.
 void add_new_bodies(const Program &program, const NewNames &names, unsigned threads,

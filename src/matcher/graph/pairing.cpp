@@ -4,15 +4,25 @@
 
 namespace sprof::matcher {
 
-Pairing::Pairing(const Graphs &graphs)
-    : graphs_(graphs), by_old_(graphs.old_graph.size()), new_is_paired_(graphs.new_graph.size()) {
+Pairing::Pairing(const Graphs &graphs) : graphs_(graphs) {
   const OldGraph &old_graph = graphs.old_graph;
-  pairs_.reserve(old_graph.size());
+  clear();
   for (auto [old_id, new_id] : graphs.settled)
     add(pair_of(old_id, new_id, {.reviewed = true}, 0));
   for (OldId id : old_graph.ids())
     if (old_graph.namesakes[id] && !is_paired(id) && !graphs.doubted.has(id))
       add_namesake(id);
+}
+
+void Pairing::clear() {
+  size_t count = graphs_.old_graph.size();
+  pairs_ = {};
+  pairs_.reserve(count);
+  first_pairs_.resize(count);
+  first_successors_.resize(count);
+  is_split_ = old_is_paired_ = IdVector<OldId, bool>(count);
+  splits_.clear();
+  new_is_paired_ = IdVector<NewId, bool>(graphs_.new_graph.size());
 }
 
 Pair Pairing::pair_of(OldId old_id, NewId new_id, Evidence evidence, float score) const {
@@ -44,9 +54,7 @@ void Pairing::add_remaining_namesakes() {
 
 void Pairing::take_as_one_build() {
   is_one_build_ = true;
-  pairs_ = {};
-  by_old_ = decltype(by_old_)(by_old_.size());
-  new_is_paired_ = decltype(new_is_paired_)(new_is_paired_.size());
+  clear();
   add_remaining_namesakes();
 }
 
@@ -75,22 +83,32 @@ void Pairing::add_with_versions(const Pair &pair) {
 }
 
 void Pairing::add_one(const Pair &pair) {
-  auto &pairs = by_old_[pair.old_id];
-  pairs.insert(pairs.empty() ? pairs.end() : pairs.begin() + 1, pairs_.add(pair));
+  OldId id = pair.old_id;
+  PairId added = pairs_.add(pair);
+  if (is_paired(id)) {
+    Split &split =
+        splits_.try_emplace(id, Split{{first_pairs_[id]}, {first_successors_[id]}}).first->second;
+    split.pairs.insert(split.pairs.begin() + 1, added);
+    split.successors.insert(split.successors.begin() + 1, pair.new_id);
+    is_split_[id] = true;
+  } else {
+    first_pairs_[id] = added;
+    first_successors_[id] = pair.new_id;
+    old_is_paired_[id] = true;
+  }
   if (pair.renamed || !graphs_.new_graph.also_recorded[pair.new_id])
     new_is_paired_[pair.new_id] = true;
 }
 
 std::optional<NewId> Pairing::successor_among(OldId callee, std::span<const NewCall> calls) const {
-  for (PairId id : pairs_of(callee))
-    if (has_callee(calls, pairs_[id].new_id))
-      return pairs_[id].new_id;
+  for (NewId successor : successors_of(callee))
+    if (has_callee(calls, successor))
+      return successor;
   return std::nullopt;
 }
 
 bool Pairing::has(OldId old_id, NewId new_id) const {
-  return std::ranges::any_of(pairs_of(old_id),
-                             [&](PairId id) { return pairs_[id].new_id == new_id; });
+  return std::ranges::count(successors_of(old_id), new_id) != 0;
 }
 
 } // namespace sprof::matcher

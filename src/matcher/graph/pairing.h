@@ -8,10 +8,10 @@
 
 #include "matcher/graph/graphs.h"
 
-#include <llvm/ADT/SmallVector.h>
-
 #include <optional>
 #include <span>
+#include <unordered_map>
+#include <vector>
 
 namespace sprof::matcher {
 
@@ -62,17 +62,22 @@ public:
 
   /// The first pair that was made comes first, and the others follow from the latest back.
   std::span<const PairId> pairs_of(OldId id) const {
-    return {by_old_[id].data(), by_old_[id].size()};
+    return is_split_[id] ? splits_.at(id).pairs : std::span(&first_pairs_[id], count_one(id));
+  }
+  /// The new functions of pairs_of(), in the same order.
+  std::span<const NewId> successors_of(OldId id) const {
+    return is_split_[id] ? splits_.at(id).successors
+                         : std::span(&first_successors_[id], count_one(id));
   }
   /// The new function of the first pair, which calls go to unless they are redirected.
   std::optional<NewId> main_successor(OldId id) const {
-    return is_paired(id) ? std::optional(pairs_[by_old_[id].front()].new_id) : std::nullopt;
+    return is_paired(id) ? std::optional(first_successors_[id]) : std::nullopt;
   }
   /// The first successor of `callee` that is among `calls`, which are those of one location.
   std::optional<NewId> successor_among(OldId callee, std::span<const NewCall> calls) const;
   bool has(OldId old_id, NewId new_id) const;
 
-  bool is_paired(OldId id) const { return !by_old_[id].empty(); }
+  bool is_paired(OldId id) const { return old_is_paired_[id]; }
   /// The namesake of one that is NewGraph::also_recorded does not count.
   bool is_paired(NewId id) const { return new_is_paired_[id]; }
   /// Whether a function is renamable and not paired yet.
@@ -81,13 +86,26 @@ public:
   }
 
 private:
+  /// All the pairs of an old function that has several.
+  struct Split {
+    std::vector<PairId> pairs;
+    std::vector<NewId> successors;
+  };
+
+  size_t count_one(OldId id) const { return is_paired(id) ? 1 : 0; }
+  void clear();
   void add_namesake(OldId id);
   void add_with_versions(const Pair &pair);
   void add_one(const Pair &pair);
 
   const Graphs &graphs_;
   IdVector<PairId, Pair> pairs_;
-  IdVector<OldId, llvm::SmallVector<PairId, 2>> by_old_;
+  /// Every call is looked up in these, so they are kept small enough for the cache.
+  IdVector<OldId, PairId> first_pairs_;
+  IdVector<OldId, NewId> first_successors_;
+  IdVector<OldId, bool> is_split_;
+  std::unordered_map<OldId, Split> splits_;
+  IdVector<OldId, bool> old_is_paired_;
   IdVector<NewId, bool> new_is_paired_;
   bool is_one_build_ = false;
 };

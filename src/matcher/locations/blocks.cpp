@@ -230,22 +230,51 @@ private:
   EqualKeys keys_;
 };
 
-} // namespace
-
-BlockPairs pair_blocks(const Description &old_code, const Description &new_code) {
+BlockPairs pair_versions(const Description &old_code, const Description &new_code) {
   return BlockSearch(old_code, {}, new_code, {}).within_function();
 }
 
-float unedited_share(const Description &old_code, const Description &new_code) {
+} // namespace
+
+const BlockPairs *BlockPairCache::find(Key key) const {
+  std::scoped_lock lock(mutex_);
+  auto found = known_.find(key);
+  return found == known_.end() ? nullptr : &found->second;
+}
+
+const BlockPairs &BlockPairCache::keep(Key key, BlockPairs pairs) const {
+  std::scoped_lock lock(mutex_);
+  return known_.try_emplace(key, std::move(pairs)).first->second;
+}
+
+const BlockPairs &BlockPairCache::pair_blocks(const Description &old_code,
+                                              const Description &new_code) const {
+  Key key(&old_code, &new_code);
+  const BlockPairs *known = find(key);
+  return known ? *known : keep(key, pair_versions(old_code, new_code));
+}
+
+float BlockPairCache::unedited_share(const Description &old_code,
+                                     const Description &new_code) const {
   if (have_same_operations(old_code, new_code))
     return 1;
   uint32_t fewer = std::min(old_code.size(), new_code.size());
   auto more = float(std::max(old_code.size(), new_code.size()));
   if (fewer < weights::kMinBlocksOfEditedContent || float(fewer) < weights::kMinContentShare * more)
     return 0;
-  auto unedited = float(std::ranges::count(pair_blocks(old_code, new_code).old_unedited, true));
-  // Some edit there was, even if the short hashes miss it.
-  return std::min(unedited, more - 1) / more;
+  auto share_in = [&](const BlockPairs &pairs) {
+    // Some edit there was, even if the short hashes miss it.
+    return std::min(float(std::ranges::count(pairs.old_unedited, true)), more - 1) / more;
+  };
+  Key key(&old_code, &new_code);
+  if (const BlockPairs *known = find(key))
+    return share_in(*known);
+  BlockPairs pairs = pair_versions(old_code, new_code);
+  float share = share_in(pairs);
+  // Most candidates are unrelated, and would fill the memory.
+  if (share >= weights::kMinContentShare)
+    keep(key, std::move(pairs));
+  return share;
 }
 
 BlockPairs pair_moved_blocks(const Description &old_code, const BlockSet &old_taken,

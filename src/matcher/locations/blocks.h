@@ -15,6 +15,9 @@
 #include "program/description.h"
 
 #include <cstdint>
+#include <map>
+#include <mutex>
+#include <utility>
 #include <vector>
 
 namespace sprof::matcher {
@@ -31,12 +34,26 @@ struct BlockPairs {
   BlockSet new_unedited;
 };
 
-/// For two versions of one function.
-BlockPairs pair_blocks(const Description &old_code, const Description &new_code);
+/// Pairs the blocks of two versions of one function. The search and the decisions ask about the
+/// same two many times, so the answers are kept. Any thread may ask.
+class BlockPairCache {
+public:
+  /// Both descriptions must outlive it.
+  const BlockPairs &pair_blocks(const Description &old_code, const Description &new_code) const;
 
-/// The share of the blocks of the larger function that the other has unedited. It is 0 if their
-/// sizes already show that it is less than weights::kMinContentShare.
-float unedited_share(const Description &old_code, const Description &new_code);
+  /// The share of the blocks of the larger function that the other has unedited. It is 0 if their
+  /// sizes already show that it is less than weights::kMinContentShare.
+  float unedited_share(const Description &old_code, const Description &new_code) const;
+
+private:
+  using Key = std::pair<const Description *, const Description *>;
+
+  const BlockPairs *find(Key key) const;
+  const BlockPairs &keep(Key key, BlockPairs pairs) const;
+
+  mutable std::mutex mutex_;
+  mutable std::map<Key, BlockPairs> known_;
+};
 
 /// For code that may have moved from one function to another. It leaves out the `taken` blocks. An
 /// empty set takes none.

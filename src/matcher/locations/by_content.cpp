@@ -59,7 +59,7 @@ std::vector<Move> move_by_content(const BodyComparison &comparison) {
   const Description &old_code = *comparison.old_description;
   const Description &new_code = *comparison.new_description;
   // Which lines an edited block has gained or lost is better told by their offsets.
-  SiteMoves sites(comparison.old_body, old_code, new_code, pair_blocks(old_code, new_code),
+  SiteMoves sites(comparison.old_body, old_code, new_code, comparison.paired_blocks(),
                   comparison.probes() ? Ties::InOrder : Ties::InOrderIfEven);
   std::vector<Move> moves = sites.moves();
   move_left_overs(comparison, sites, moves);

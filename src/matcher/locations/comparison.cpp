@@ -5,7 +5,8 @@
 namespace sprof::matcher {
 
 BodyComparison BodyComparison::of(const Pair &pair, const Pairing &pairing,
-                                  const BaseNames &base_names, const MatchLimits &limits) {
+                                  const BaseNames &base_names, const BlockPairCache &block_pairs,
+                                  const MatchLimits &limits) {
   const NewGraph &new_graph = pairing.graphs().new_graph;
   const Description *old_code = pairing.graphs().old_graph.descriptions[pair.old_id].get();
   const Description *new_code = new_graph.descriptions[pair.new_id].get();
@@ -22,7 +23,8 @@ BodyComparison BodyComparison::of(const Pair &pair, const Pairing &pairing,
           .likely_edited = pair.suggests_edit(),
           .max_cells = limits.max_alignment_cells,
           .old_description = old_code,
-          .new_description = new_code};
+          .new_description = new_code,
+          .block_pairs = &block_pairs};
 }
 
 // A line that holds only an inlined call has no count of its own.
@@ -34,9 +36,9 @@ double BodyComparison::count_at(Location from) const {
   return std::max(double(line->count), calls);
 }
 
-std::span<const PairId> BodyComparison::considered_pairs(OldId callee) const {
-  std::span<const PairId> pairs = pairing.pairs_of(callee);
-  return pairs.first(std::min(pairs.size(), weights::kMaxSuccessorsPerCallee));
+std::span<const NewId> BodyComparison::considered_successors(OldId callee) const {
+  std::span<const NewId> successors = pairing.successors_of(callee);
+  return successors.first(std::min(successors.size(), weights::kMaxSuccessorsPerCallee));
 }
 
 bool BodyComparison::calls_agree(Location from, Location to) const {
@@ -44,8 +46,8 @@ bool BodyComparison::calls_agree(Location from, Location to) const {
   if (new_calls.empty())
     return false;
   for (const OldCall &call : old_body.calls_at(from))
-    for (PairId pair : considered_pairs(call.callee))
-      if (has_callee(new_calls, pairing[pair].new_id))
+    for (NewId successor : considered_successors(call.callee))
+      if (has_callee(new_calls, successor))
         return true;
   return false;
 }

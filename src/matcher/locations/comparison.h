@@ -5,6 +5,7 @@
 #pragma once
 
 #include "matcher/graph/pairing.h"
+#include "matcher/locations/blocks.h"
 #include "names/name_tree.h"
 #include "profile/locations.h"
 
@@ -36,16 +37,22 @@ struct BodyComparison {
   /// Of the two bodies' code, where it is known.
   const Description *old_description = nullptr;
   const Description *new_description = nullptr;
+  /// Not null if those are not.
+  const BlockPairCache *block_pairs = nullptr;
 
   /// Compares the two functions of `pair`. A rename counts as evidence of an edit.
   static BodyComparison of(const Pair &pair, const Pairing &pairing, const BaseNames &base_names,
-                           const MatchLimits &limits);
+                           const BlockPairCache &block_pairs, const MatchLimits &limits);
 
   bool probes() const { return pairing.graphs().probes; }
   /// Whether the descriptions show that the old body was recorded from the new code.
   bool is_same_code() const { return are_same_code(old_description, new_description); }
   bool has_comparable_blocks() const {
     return have_comparable_blocks(old_description, new_description);
+  }
+  /// Requires has_comparable_blocks().
+  const BlockPairs &paired_blocks() const {
+    return block_pairs->pair_blocks(*old_description, *new_description);
   }
   bool is_wrapped(Location location) const { return is_wrapped_offset(location, probes()); }
   /// A function's prologue has offset 0 in a binary, though no instruction may have it in IR.
@@ -57,8 +64,8 @@ struct BodyComparison {
   /// How often the code at a location of the old body ran.
   double count_at(Location from) const;
 
-  /// The pairs of an old callee that an alignment looks at.
-  std::span<const PairId> considered_pairs(OldId callee) const;
+  /// The successors of an old callee that an alignment looks at.
+  std::span<const NewId> considered_successors(OldId callee) const;
   /// Whether a successor of some callee at `from` in the old body is called at `to` in the new.
   bool calls_agree(Location from, Location to) const;
 };

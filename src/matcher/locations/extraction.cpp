@@ -30,7 +30,7 @@ public:
 
   explicit SplicedBody(const BodyComparison &comparison) : pairing_(comparison.pairing) {
     const NewBody &function = comparison.new_body;
-    body_.checksums = function.checksums;
+    draft_.checksums = function.checksums;
     auto call = function.calls.begin();
     for (size_t i = 0; i < function.lines.size(); i++) {
       const Line &line = function.lines[i];
@@ -44,6 +44,7 @@ public:
         if (calls_described_helper(*call, pairing_))
           add_helper(*call);
     }
+    body_ = draft_.body();
   }
 
   const NewBody &body() const { return body_; }
@@ -69,13 +70,14 @@ private:
 
   void add_line(const NewBody &from, const Line &line, uint32_t shift, const NewCall *call) {
     Location location{line.location.line + shift, line.location.discriminator};
-    body_.lines.push_back({location, line.count});
+    draft_.lines.push_back({location, line.count});
     origins_.push_back({call, line.location});
     for (const NewCall &inner : from.calls_at(line.location))
-      body_.calls.push_back({location, inner.callee});
+      draft_.calls.push_back({location, inner.callee});
   }
 
   const Pairing &pairing_;
+  NewDraft draft_;
   NewBody body_;
   std::vector<Origin> origins_; ///< Parallel to the lines of `body_`.
   uint32_t shift_ = 0;          ///< How far the helpers so far have pushed the function's lines.
@@ -137,7 +139,7 @@ std::vector<Extraction> find_moved_parts(const BodyComparison &comparison,
                                          const Placement &placement) {
   const OldBody &old_body = comparison.old_body;
   size_t cells = old_body.lines.size() * comparison.new_body.lines.size();
-  if (comparison.incomplete || cells > comparison.max_cells)
+  if (cells > comparison.max_cells)
     return {};
   SplicedBody spliced(comparison);
   if (!spliced.has_helpers())
@@ -179,7 +181,7 @@ std::vector<Extraction> find_extractions(const BodyComparison &comparison, Place
     return {{body->site, body->function,
              moves_of(body->placement, compare_with_callee(comparison, body->function))}};
   }
-  if (placement.unchanged && !has_passed_call_on(comparison))
+  if (comparison.incomplete || (placement.unchanged && !has_passed_call_on(comparison)))
     return {};
   std::vector<Extraction> extractions = find_moved_parts(comparison, placement);
   if (placement.unchanged && !extractions.empty())

@@ -5,6 +5,8 @@
 #include "matcher/weights.h"
 #include "names/toolchain_symbols.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <algorithm>
 #include <map>
 
@@ -19,7 +21,7 @@ Freshness freshness_by_checksum(const BodyComparison &comparison) {
                                                            : Freshness::FitsNoBody;
 }
 
-template <class Item> std::span<const Item> on_line(const std::vector<Item> &items, uint32_t line) {
+template <class Item> std::span<const Item> on_line(std::span<const Item> items, uint32_t line) {
   return std::ranges::equal_range(items, line, {},
                                   [](const Item &item) { return item.location.line; });
 }
@@ -97,27 +99,27 @@ bool has_misplaced_calls(const BodyComparison &comparison) {
 /// be called and somewhere else raises a doubt. If two are repeated at one distance, the profile
 /// holds the same code at two offsets.
 Freshness freshness_if_incomplete(const BodyComparison &comparison) {
-  std::map<OldId, uint32_t> right_lines;
-  std::vector<const OldCall *> unseen;
+  llvm::SmallVector<const OldCall *> seen;
+  llvm::SmallVector<const OldCall *> unseen;
   double all = 0;
   for (const OldCall &call : comparison.old_body.calls) {
     all += double(call.count);
-    if (call.count == 0 || comparison.is_wrapped(call.location))
-      continue;
-    if (comparison.calls_agree(call.location, call.location))
-      right_lines.emplace(call.callee, call.location.line);
-    else
-      unseen.push_back(&call);
+    if (call.count != 0 && !comparison.is_wrapped(call.location))
+      (comparison.calls_agree(call.location, call.location) ? seen : unseen).push_back(&call);
   }
+  if (unseen.empty())
+    return Freshness::Fresh;
+  std::ranges::sort(seen, {},
+                    [](const OldCall *call) { return std::pair(call->callee, call->location); });
   double repeated = 0;
   std::map<int64_t, OldId> callee_by_distance;
   bool repeats_code = false;
   for (const OldCall *call : unseen) {
-    auto right = right_lines.find(call->callee);
-    if (right == right_lines.end() || right->second == call->location.line)
+    auto right = std::ranges::equal_range(seen, call->callee, {}, &OldCall::callee);
+    if (right.empty() || right.front()->location.line == call->location.line)
       continue;
     repeated += double(call->count);
-    int64_t distance = int64_t{call->location.line} - right->second;
+    int64_t distance = int64_t{call->location.line} - right.front()->location.line;
     repeats_code |=
         callee_by_distance.emplace(distance, call->callee).first->second != call->callee;
   }
@@ -130,7 +132,8 @@ Freshness freshness_if_incomplete(const BodyComparison &comparison) {
 bool fits_one_definition(const BodyComparison &united, NewId new_id) {
   const Graphs &graphs = united.pairing.graphs();
   auto fits = [&](const ProgramFunction *definition) {
-    NewBody body = body_of(*definition, graphs.new_names);
+    NewDraft draft = body_of(*definition, graphs.new_names);
+    NewBody body = draft.body();
     BodyComparison alone{.pairing = united.pairing,
                          .base_names = united.base_names,
                          .old_body = united.old_body,

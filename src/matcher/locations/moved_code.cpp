@@ -69,7 +69,7 @@ std::vector<Extraction> extract_by_content(const BodyComparison &comparison, Pla
       continue;
     cells_left -= old_code.size();
     if (taken.empty())
-      taken = pair_blocks(old_code, *comparison.new_description).old_unedited;
+      taken = comparison.paired_blocks().old_unedited;
     BlockPairs pairs = pair_moved_blocks(old_code, taken, helper, {});
     if (!is_convincing(pairs, old_code, helper, helper.size()))
       continue;
@@ -93,7 +93,7 @@ std::vector<Absorption> absorb_by_content(const BodyComparison &comparison,
       continue;
     const Description &helper = *graph.descriptions[id];
     if (taken.empty())
-      taken = pair_blocks(*comparison.old_description, new_code).new_unedited;
+      taken = comparison.paired_blocks().new_unedited;
     BlockPairs pairs = pair_moved_blocks(helper, {}, new_code, taken);
     if (!is_convincing(pairs, helper, new_code, helper.size()))
       continue;

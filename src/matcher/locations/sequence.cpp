@@ -31,8 +31,8 @@ void add_callees(const OldCall &call, const BodyComparison &comparison,
   Word base_name = comparison.base_names.of_old[call.callee];
   if (!comparison.pairing.is_paired(call.callee))
     callees.push_back({.new_id = std::nullopt, .base_name = base_name, .unpaired = true});
-  for (PairId pair : comparison.considered_pairs(call.callee))
-    callees.push_back({.new_id = comparison.pairing[pair].new_id, .base_name = base_name});
+  for (NewId successor : comparison.considered_successors(call.callee))
+    callees.push_back({.new_id = successor, .base_name = base_name});
 }
 
 void add_callees(const NewCall &call, const BodyComparison &comparison,
@@ -49,6 +49,8 @@ template <class CallType>
 Sequence make_sequence(const Body<CallType> &body, const BodyComparison &comparison,
                        Offsets offsets) {
   Sequence sequence;
+  sequence.elements.reserve(body.lines.size());
+  sequence.callees.reserve(body.calls.size());
   auto next_call = body.calls.begin();
   std::vector<CallType> calls;
   for (uint32_t first = 0, end = 0; first < body.lines.size(); first = end) {

@@ -2,6 +2,8 @@
 
 #include "matcher/weights.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <algorithm>
 
 namespace sprof::matcher {
@@ -54,13 +56,15 @@ bool has_line_missing_from(const Body<CallType> &body, std::span<const Line> oth
 
 /// Whether a callee that is missing from its old location turns up at another.
 bool has_moved_call(const BodyComparison &comparison) {
-  std::vector<NewId> missing;
+  llvm::SmallVector<NewId> missing;
   for (const OldCall &call : comparison.old_body.calls) {
     std::optional<NewId> callee = comparison.pairing.main_successor(call.callee);
     if (callee && !comparison.is_wrapped(call.location) &&
         !has_callee(comparison.new_body.calls_at(call.location), *callee))
       missing.push_back(*callee);
   }
+  if (missing.empty())
+    return false;
   std::ranges::sort(missing);
   return std::ranges::any_of(comparison.new_body.calls, [&](const NewCall &call) {
     return call.callee && std::ranges::binary_search(missing, *call.callee) &&

@@ -4,6 +4,9 @@
 #include "matcher/locations/unchanged.h"
 #include "matcher/weights.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
 #include <algorithm>
 
 namespace sprof::matcher {
@@ -20,12 +23,24 @@ bool has_one_shift_at_most(const Placement &placement) {
   return shifts.size() <= 2;
 }
 
-bool holds_old_body(const BodyComparison &callee, const Placement &placement,
-                    const Overlap &overlap) {
+bool holds_old_body(const Placement &placement, const Overlap &overlap) {
   return kMinWrappedShare.is_reached(overlap.lines, overlap.old_lines) &&
          kMinWrappedShare.is_reached(overlap.calls, overlap.old_calls) &&
          kMinFilledShare.is_reached(overlap.lines, overlap.new_lines) &&
-         (placement.unchanged || (!callee.incomplete && has_one_shift_at_most(placement)));
+         (placement.unchanged || has_one_shift_at_most(placement));
+}
+
+/// Whether holds_old_body() can be true, going only by how many lines each body has at most and
+/// how many of them are sure to count.
+bool may_hold_old_body(const NewBody &callee, const BodyComparison &comparison) {
+  std::span<const Line> old_lines = comparison.old_body.lines;
+  auto sure_to_count = [&](std::span<const Line> lines) {
+    auto first =
+        std::ranges::find_if(lines, [](const Line &line) { return line.location.line != 0; });
+    return before_wrapped({first, lines.end()}, comparison.probes()).size();
+  };
+  return kMinWrappedShare.is_reached(callee.lines.size(), sure_to_count(old_lines)) &&
+         kMinFilledShare.is_reached(old_lines.size(), sure_to_count(callee.lines));
 }
 
 /// Any short run of plain lines fits somewhere, so those count only in place, and if many.
@@ -73,12 +88,13 @@ BodyComparison compare_with_callee(const BodyComparison &comparison, NewId calle
           .likely_edited = true,
           .max_cells = comparison.max_cells,
           .old_description = comparison.old_description,
-          .new_description = graph.descriptions[callee].get()};
+          .new_description = graph.descriptions[callee].get(),
+          .block_pairs = comparison.block_pairs};
 }
 
 std::optional<WrappedBody> find_wrapped_body(const BodyComparison &comparison,
                                              const Placement &placement) {
-  std::vector<const NewCall *> calls;
+  llvm::SmallVector<const NewCall *, kMaxNewCalleesOfWrapper> calls;
   for (const NewCall &call : comparison.new_body.calls) {
     if (!calls_possible_helper(call, comparison.pairing) || comparison.is_wrapped(call.location) ||
         std::ranges::count(calls, call.callee, &NewCall::callee) != 0)
@@ -87,6 +103,10 @@ std::optional<WrappedBody> find_wrapped_body(const BodyComparison &comparison,
       return std::nullopt;
     calls.push_back(&call);
   }
+  llvm::erase_if(calls, [&](const NewCall *call) {
+    return !may_hold_old_body(comparison.pairing.graphs().new_graph.bodies[*call->callee],
+                              comparison);
+  });
   if (calls.empty() || !have_ordered_lines(comparison) || comparison.pairing.is_one_build())
     return std::nullopt;
   Overlap wrapper = overlap_of_wrapper(comparison, placement);
@@ -99,11 +119,17 @@ std::optional<WrappedBody> find_wrapped_body(const BodyComparison &comparison,
   std::optional<WrappedBody> found;
   for (const NewCall *call : calls) {
     BodyComparison callee = compare_with_callee(comparison, *call->callee);
+    auto has_body_at = [&](const Placement &in_callee) {
+      Overlap overlap = overlap_of(callee, in_callee);
+      return holds_old_body(in_callee, overlap) &&
+             is_clearly_better(overlap, in_callee.unchanged, wrapper);
+    };
+    // Where the body counts only in place, trying that first spares most alignments.
+    bool must_stay = callee.incomplete || has_same_checksum;
+    if (must_stay && !has_body_at(Placement()))
+      continue;
     Placement in_callee = locate(callee);
-    Overlap overlap = overlap_of(callee, in_callee);
-    if (!holds_old_body(callee, in_callee, overlap) ||
-        (has_same_checksum && !in_callee.unchanged) ||
-        !is_clearly_better(overlap, in_callee.unchanged, wrapper))
+    if (must_stay ? !in_callee.unchanged : !has_body_at(in_callee))
       continue;
     if (found)
       return std::nullopt;

@@ -1,12 +1,18 @@
 #include "matcher/renames/candidates.h"
 
 #include "matcher/weights.h"
+#include "support/for_each_index.h"
 #include "support/hash.h"
+
+#include <llvm/ADT/SmallVector.h>
 
 #include <array>
 
 namespace sprof::matcher {
 namespace {
+
+/// Keys, each with a function that has it.
+using Entries = std::vector<std::pair<uint64_t, NewId>>;
 
 /// A hash of a part of a name, and how alike two names are that have it in common.
 struct NameKey {
@@ -29,6 +35,10 @@ auto name_keys(const NameForm &form) {
   for (size_t kind = 0; kind < keys.size(); kind++)
     keys[kind].key = hash_combine(hash_number(kind), keys[kind].key);
   return keys;
+}
+
+bool nominates(NameKey name, const Policy &policy) {
+  return name.level >= NameLikeness::SameInstance || policy.nominates_siblings;
 }
 
 /// A hash of the checksums or else of the line offsets, unless the body is too small to tell.
@@ -60,22 +70,63 @@ template <class Id> std::array<std::optional<uint64_t>, 2> body_keys(Id id, cons
   return {outline_key(graph.bodies[id], graphs.probes), content_key(graph.descriptions[id].get())};
 }
 
+/// The part of `neighbours` that is among `ids`. `inverse` has the same links the other way.
+Neighbours<NewId> neighbours_among(std::span<const NewId> ids, const Neighbours<NewId> &neighbours,
+                                   const Neighbours<NewId> &inverse, size_t count) {
+  return {count, [&](auto &&add) {
+            for (NewId id : ids)
+              for (NewId other : inverse[id])
+                if (neighbours[other].size() <= weights::kMaxNeighbours)
+                  add(other, id);
+          }};
+}
+
 } // namespace
 
 Candidates::Candidates(const SearchState &state, std::span<const NewId> ids)
     : state_(state), limit_(state.options.limits.max_candidates) {
-  const Graphs &graphs = state.graphs;
-  for (NewId id : ids) {
-    if (const NameForm &form = state.names.form(id); form.is_known())
-      for (NameKey name : name_keys(form))
-        index_.push_back({name.key, id});
-    for (std::optional<uint64_t> key : body_keys(id, graphs))
-      if (key)
-        index_.push_back({*key, id});
-  }
-  std::ranges::sort(index_);
-  if (graphs.policy.compares_heat)
+  const NewGraph &graph = state.graphs.new_graph;
+  index_by_keys(ids);
+  run_side_by_side(
+      ids.size(), state.options.threads,
+      [&] { indexed_callees_ = neighbours_among(ids, graph.callees, graph.callers, graph.size()); },
+      [&] {
+        indexed_callers_ = neighbours_among(ids, graph.callers, graph.callees, graph.size());
+      });
+  if (state.graphs.policy.compares_heat)
     choose_hottest(ids);
+}
+
+void Candidates::index_by_keys(std::span<const NewId> ids) {
+  const Graphs &graphs = state_.graphs;
+  std::vector<PerWorker<Entries>> found(worker_count(ids.size(), state_.options.threads));
+  for_each_index(ids.size(), found, [&](size_t i, Entries &entries) {
+    if (const NameForm &form = state_.names.form(ids[i]); form.is_known())
+      for (NameKey name : name_keys(form))
+        if (nominates(name, graphs.policy))
+          entries.emplace_back(name.key, ids[i]);
+    for (std::optional<uint64_t> key : body_keys(ids[i], graphs))
+      if (key)
+        entries.emplace_back(*key, ids[i]);
+  });
+  std::vector<std::pair<uint32_t, NewId>> numbered;
+  key_numbers_.reserve(ids.size());
+  for (const Entries &entries : found)
+    for (auto [key, id] : entries)
+      numbered.emplace_back(number_key(key), id);
+  by_key_ = Groups<NewId>(keys_.size(), [&](auto &&place) {
+    for (auto [number, id] : numbered)
+      place(number, id);
+  });
+}
+
+uint32_t Candidates::number_key(uint64_t key) {
+  auto next = static_cast<uint32_t>(keys_.size());
+  uint32_t number =
+      key_numbers_.insert(key, next, [&](uint32_t other) { return keys_[other] == key; });
+  if (number == next)
+    keys_.push_back(key);
+  return number;
 }
 
 void Candidates::choose_hottest(std::span<const NewId> ids) {
@@ -90,9 +141,10 @@ void Candidates::choose_hottest(std::span<const NewId> ids) {
 }
 
 /// None if there are too many.
-std::span<const Candidates::Entry> Candidates::entries_with(uint64_t key) const {
-  std::span<const Entry> entries = std::ranges::equal_range(index_, key, {}, &Entry::key);
-  return entries.size() <= limit_ ? entries : std::span<const Entry>();
+std::span<const NewId> Candidates::functions_with(uint64_t key) const {
+  std::optional<uint32_t> number =
+      key_numbers_.find(key, [&](uint32_t other) { return keys_[other] == key; });
+  return number && by_key_[*number].size() <= limit_ ? by_key_[*number] : std::span<const NewId>();
 }
 
 /// Returns whether an unpaired function has the same name under the rules. Nothing that shares less
@@ -104,13 +156,11 @@ bool Candidates::add_by_name(OldId id, std::vector<NewId> &found) const {
   bool has_same_name = false;
   for (NameKey name : name_keys(form)) {
     bool is_whole_name = name.level == NameLikeness::Same;
-    bool is_siblings = name.level < NameLikeness::SameInstance;
-    if ((has_same_name && !is_whole_name) ||
-        (is_siblings && !state_.graphs.policy.nominates_siblings))
+    if ((has_same_name && !is_whole_name) || !nominates(name, state_.graphs.policy))
       break;
-    for (const Entry &entry : entries_with(name.key)) {
-      found.push_back(entry.id);
-      has_same_name |= is_whole_name && state_.pairing.awaits_rename(entry.id);
+    for (NewId other : functions_with(name.key)) {
+      found.push_back(other);
+      has_same_name |= is_whole_name && state_.pairing.awaits_rename(other);
     }
   }
   return has_same_name;
@@ -121,13 +171,12 @@ bool Candidates::add_by_name(OldId id, std::vector<NewId> &found) const {
 void Candidates::add_neighbours(std::span<const NewId> known, const Neighbours<NewId> &neighbours,
                                 std::vector<NewId> &found) const {
   auto awaits_rename = [&](NewId id) { return state_.pairing.awaits_rename(id); };
-  std::vector<NewId> group;
+  llvm::SmallVector<NewId, 64> group;
   for (size_t most_of_one : {limit_, limit_ / weights::kCrowdedNeighboursDivisor, size_t{1}}) {
     group.clear();
     for (NewId id : known) {
       size_t size_before = group.size();
-      if (neighbours[id].size() <= weights::kMaxNeighbours)
-        std::ranges::copy_if(neighbours[id], std::back_inserter(group), awaits_rename);
+      std::ranges::copy_if(neighbours[id], std::back_inserter(group), awaits_rename);
       if (group.size() - size_before > most_of_one)
         group.resize(size_before);
     }
@@ -169,11 +218,10 @@ std::vector<NewId> Candidates::of(const Neighbourhood &old_function) const {
   if (!has_same_name || graphs.doubted.has(id)) {
     for (std::optional<uint64_t> key : body_keys(id, graphs))
       if (key)
-        for (const Entry &entry : entries_with(*key))
-          found.push_back(entry.id);
+        std::ranges::copy(functions_with(*key), std::back_inserter(found));
     if (!has_decisive_vote(old_function)) {
-      add_neighbours(old_function.callers_with_lost_call, graphs.new_graph.callees, found);
-      add_neighbours(old_function.callees, graphs.new_graph.callers, found);
+      add_neighbours(old_function.callers_with_lost_call, indexed_callees_, found);
+      add_neighbours(old_function.callees, indexed_callers_, found);
       if (is_among_hottest(id))
         found.insert(found.end(), hottest_.begin(), hottest_.end());
     }

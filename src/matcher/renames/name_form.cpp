@@ -55,6 +55,7 @@ public:
   Rewriter(const NameRules &rules, const Items &from, Side side)
       : rules_(rules), from_(from), side_(side) {
     items.reserve(from.size());
+    words.reserve(2 * from.size());
     copy_sequence(0, static_cast<uint32_t>(from.size()), 0);
   }
 
@@ -169,9 +170,8 @@ NameForm form_of(const NameTree &name, Side side, const NameRules &rules) {
       form.scopes.push_back(items[at].word);
   }
   std::ranges::sort(form.scopes);
-  form.words = std::move(rewriter.words);
-  sort_unique(form.words);
-  form.words.shrink_to_fit();
+  sort_unique(rewriter.words);
+  form.words = rewriter.words;
   for (const Decoration &decoration : name.decorations) {
     if (Word word = rewriter.replaced(decoration.word); word != kNoWord)
       form.decorations.push_back(word);

@@ -11,6 +11,8 @@
 
 #include "matcher/renames/name_rules.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <bitset>
 #include <vector>
 
@@ -36,8 +38,8 @@ struct NameForm {
   uint64_t whole_hash = 0;
   uint64_t original_hash = 0;
   /// These three are sorted.
-  std::vector<Word> scopes;
-  std::vector<Word> decorations;
+  llvm::SmallVector<Word, 4> scopes;
+  llvm::SmallVector<Word, 2> decorations;
   /// Each word of the name, and each again with the argument position that it stands in.
   std::vector<uint64_t> words;
 

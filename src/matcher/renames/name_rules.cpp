@@ -8,7 +8,7 @@
 namespace sprof::matcher {
 namespace {
 
-template <class Key> uint64_t count_in(const std::map<Key, uint64_t> &counts, const Key &key) {
+template <class Map> uint64_t count_in(const Map &counts, const typename Map::key_type &key) {
   auto found = counts.find(key);
   return found == counts.end() ? 0 : found->second;
 }

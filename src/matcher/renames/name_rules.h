@@ -45,8 +45,8 @@ private:
   /// In how many renames an edit was seen.
   std::map<Edit, uint64_t> seen_;
   /// In how many an old word stayed or was replaced by any other, and a list kept its length.
-  std::map<Word, uint64_t> kept_words_;
-  std::map<Word, uint64_t> replaced_words_;
+  std::unordered_map<Word, uint64_t> kept_words_;
+  std::unordered_map<Word, uint64_t> replaced_words_;
   std::map<ArgumentList, uint64_t> kept_lists_;
 
   std::set<Edit> rules_;

@@ -2,6 +2,7 @@
 
 #include "matcher/weights.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
@@ -30,8 +31,8 @@ void add_callers(const SearchState &state, Neighbourhood &found) {
   found.callers.reserve(callers.size());
   llvm::SmallVector<Vote> votes;
   for (OldId caller : callers) {
-    for (PairId pair : state.pairing.pairs_of(caller)) {
-      NewId successor = state.pairing[pair].new_id;
+    for (auto [pair, successor] :
+         llvm::zip(state.pairing.pairs_of(caller), state.pairing.successors_of(caller))) {
       bool has_body = state.graphs.new_graph.has_body(successor);
       if (has_body)
         found.callers.push_back(successor);

@@ -4,6 +4,7 @@
 #include "names/name_list.h"
 #include "names/pass_suffixes.h"
 #include "names/toolchain_symbols.h"
+#include "support/for_each_index.h"
 
 #include <algorithm>
 
@@ -28,16 +29,22 @@ bool are_different_pieces(const ScoredPair &pair, const SearchState &state) {
 } // namespace
 
 Objections::Objections(const SearchState &state) : state_(state), graphs_(state.graphs) {
-  for (std::optional<NewId> namesake : graphs_.old_graph.namesakes)
-    if (namesake && !graphs_.new_graph.also_recorded[*namesake])
-      if (std::string_view hash = unit_hash_of(graphs_.new_graph.names[*namesake].text());
-          !hash.empty())
-        surviving_unit_hashes_.insert(hash);
-  for (OldId id : graphs_.old_graph.ids())
-    if (graphs_.old_graph.in_library[id] && has_unique_suffix(graphs_.old_graph.names[id]))
-      library_unit_hashes_.insert(unit_hash_of(graphs_.old_graph.names[id].text()));
-  for (Name name : graphs_.new_graph.names) {
-    for (Crate crate : crates_of(name.text())) {
+  const OldGraph &old_graph = graphs_.old_graph;
+  auto surviving_hash_of = [&](OldId id) {
+    std::optional<NewId> namesake = old_graph.namesakes[id];
+    bool survives = namesake && !graphs_.new_graph.also_recorded[*namesake];
+    return survives ? unit_hash_of(graphs_.new_graph.names[*namesake].text()) : std::string_view();
+  };
+  for (OldId id : select_ids<OldId>(old_graph.size(), state.options.threads,
+                                    [&](OldId each) { return !surviving_hash_of(each).empty(); }))
+    surviving_unit_hashes_.insert(surviving_hash_of(id));
+  for (OldId id : old_graph.ids())
+    if (old_graph.in_library[id] && has_unique_suffix(old_graph.names[id]))
+      library_unit_hashes_.insert(unit_hash_of(old_graph.names[id].text()));
+  auto crates_in = [&](NewId id) { return crates_of(graphs_.new_graph.names[id].text()); };
+  for (NewId id : select_ids<NewId>(graphs_.new_graph.size(), state.options.threads,
+                                    [&](NewId each) { return !crates_in(each).empty(); })) {
+    for (Crate crate : crates_in(id)) {
       new_crate_names_.insert(crate.name);
       new_crate_hashes_.insert(crate.hash);
     }
@@ -78,10 +85,12 @@ bool Objections::may_be_another_copy(const ScoredPair &pair) const {
 // tell a library's copy from the program's.
 bool Objections::may_be_librarys_copy(const ScoredPair &pair,
                                       const Neighbourhood &old_function) const {
+  if (graphs_.policy.spans_all_files || old_function.caller_changed)
+    return false;
   std::string_view old_hash = unit_hash_of(graphs_.old_graph.names[pair.old_id].text());
   std::string_view new_hash = unit_hash_of(graphs_.new_graph.names[pair.new_id].text());
-  return !graphs_.policy.spans_all_files && !old_function.caller_changed && old_hash != new_hash &&
-         library_unit_hashes_.contains(old_hash) && surviving_unit_hashes_.contains(new_hash);
+  return old_hash != new_hash && library_unit_hashes_.contains(old_hash) &&
+         surviving_unit_hashes_.contains(new_hash);
 }
 
 // A linker that folds identical code makes a template call another instance than its own. A

@@ -2,6 +2,10 @@
 //
 // Demangling is the costliest step of matching, so only the names without a namesake are parsed,
 // and each only once. When a rule such as "v1 becomes v2" is learnt, their forms are made again.
+//
+// Until there is a rule, names lead to a candidate only through a common base name. So an old name
+// whose base name no new one has is deferred: it is parsed only if something else finds it a
+// candidate. That spares a large profile nearly all parsing against a small program.
 #pragma once
 
 #include "matcher/locations/comparison.h"
@@ -22,6 +26,10 @@ public:
 
   /// Parses those of these names that are not parsed yet.
   void parse(std::span<const OldId> old_ids, std::span<const NewId> new_ids);
+  /// The same, but it defers the old names that it can.
+  void parse_or_defer(std::span<const OldId> old_ids, std::span<const NewId> new_ids);
+  bool is_deferred(OldId id) const { return is_deferred_[id]; }
+  void parse_all_deferred();
   /// Learns from the renames that `pairing` has gained since the last call. Returns whether any
   /// form may have changed.
   bool learn_rules(const Pairing &pairing);
@@ -40,6 +48,9 @@ private:
   };
   template <class Id> using Table = IdVector<Id, std::unique_ptr<Parsed>>;
 
+  void parse_new(std::span<const NewId> ids);
+  void parse_old(std::span<const OldId> ids);
+  bool may_have_new_base(OldId id) const;
   template <class Id> void parse_into(Table<Id> &table, std::span<const Id> ids);
   template <class Id> void update_form(Table<Id> &table, Id id);
   template <class Id> void update_forms(Table<Id> &table);
@@ -51,6 +62,9 @@ private:
   Table<OldId> olds_;
   Table<NewId> news_;
   BaseNames base_names_;
+  IdVector<OldId, bool> is_deferred_;
+  /// The base names of the new names that are parsed.
+  NameTable new_bases_;
   NameForm unknown_;
   uint32_t pairs_observed_ = 0;
 };

@@ -6,7 +6,6 @@
 #include "support/containers/runs.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 namespace sprof::matcher {
@@ -121,9 +120,15 @@ private:
 
   /// A callee that many functions call says less about each.
   int worth_of(NewId callee) const {
-    size_t callers = std::max<size_t>(new_graph_.callers[callee].size(), 1);
-    int doublings = int(std::bit_width(callers)) - 1;
+    int doublings = new_graph_.caller_doublings[callee];
     return kWholeCallee * kCalleeRarityDoublings / (kCalleeRarityDoublings + doublings);
+  }
+
+  bool has_base_name_of_unpaired(NewId callee) const {
+    if (neighbours_.unpaired_callees.empty())
+      return false;
+    Word base = state_.names.base_names().of_new[callee];
+    return base != kNoWord && std::ranges::binary_search(neighbours_.unpaired_callees, base);
   }
 
   CalleeOverlap overlap_callees() const {
@@ -135,8 +140,7 @@ private:
     for (NewId callee : new_callees) {
       if (callee == pair_.new_id || contains(neighbours_.callees, callee))
         continue;
-      Word base = state_.names.base_names().of_new[callee];
-      if (base != kNoWord && std::ranges::binary_search(neighbours_.unpaired_callees, base))
+      if (has_base_name_of_unpaired(callee))
         overlap.same_base_name += kWholeCallee;
       else if (state_.pairing.awaits_rename(callee))
         new_unpaired += kWholeCallee;
@@ -224,13 +228,15 @@ private:
   /// Empty unless the descriptions show mostly the same code.
   std::optional<float> weigh_content() {
     const Description *old_code = old_graph_.descriptions[pair_.old_id].get();
+    if (!old_code)
+      return std::nullopt;
     const Description *new_code = new_graph_.descriptions[pair_.new_id].get();
     // All instances of a template do much the same.
     if (pair_.names.level == NameLikeness::SamePath && state_.names.form(pair_.old_id).is_instance)
       return std::nullopt;
     float share = 0;
     if (have_comparable_blocks(old_code, new_code))
-      share = unedited_share(*old_code, *new_code);
+      share = state_.block_pairs.unedited_share(*old_code, *new_code);
     else if (are_same_code(old_code, new_code) && has_operations(*old_code))
       share = 1;
     if (share < kMinContentShare)
@@ -293,6 +299,18 @@ bool ranks_higher(const ScoredPair &a, const ScoredPair &b, const Graphs &graphs
                      graphs.new_graph.names[pair.new_id].guid());
   };
   return guids(a) < guids(b);
+}
+
+void prefetch_for_scoring(std::span<const NewId> candidates, const SearchState &state) {
+  const NewGraph &graph = state.graphs.new_graph;
+  for (NewId id : candidates) {
+    prefetch_bytes(&state.names.form(id), sizeof(NameForm));
+    __builtin_prefetch(graph.bodies[id].lines.data());
+    __builtin_prefetch(&graph.bodies[id].checksums);
+    __builtin_prefetch(graph.callers[id].data());
+    __builtin_prefetch(graph.callees[id].data());
+    __builtin_prefetch(&graph.heat[id]);
+  }
 }
 
 ScoredPair score_pair(const Neighbourhood &old_function, NewId candidate,

@@ -32,6 +32,10 @@ struct ScoredPair {
 
 ScoredPair score_pair(const Neighbourhood &old_function, NewId candidate, const SearchState &state);
 
+/// Starts fetching what score_pair() reads of the candidates. That lies scattered, and waiting for
+/// it piece by piece would take longer than the scoring.
+void prefetch_for_scoring(std::span<const NewId> candidates, const SearchState &state);
+
 /// A total order, which does not depend on how the functions are numbered.
 bool ranks_higher(const ScoredPair &a, const ScoredPair &b, const Graphs &graphs);
 

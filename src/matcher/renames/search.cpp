@@ -9,8 +9,10 @@
 #include "matcher/weights.h"
 #include "support/for_each_index.h"
 
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/DenseMap.h>
+
 #include <algorithm>
-#include <unordered_map>
 
 namespace sprof::matcher {
 namespace {
@@ -37,6 +39,19 @@ template <class Id> std::vector<Id> awaiting_rename(const Pairing &pairing) {
     if (pairing.awaits_rename(id))
       ids.push_back(id);
   return ids;
+}
+
+/// sort_unique() for ids below `count`. Many of them are sorted faster by marking.
+template <class Id> void sort_ids(std::vector<Id> &ids, size_t count) {
+  constexpr size_t kMarksPerSortedId = 1024;
+  if (ids.size() * kMarksPerSortedId < count)
+    return sort_unique(ids);
+  llvm::BitVector marks(static_cast<unsigned>(count));
+  for (Id id : ids)
+    marks.set(static_cast<unsigned>(id));
+  ids.clear();
+  for (unsigned id : marks.set_bits())
+    ids.push_back(Id{id});
 }
 
 class Search {
@@ -66,11 +81,14 @@ public:
 private:
   /// The reviewed pairs are parsed too, because they teach the first rules.
   void parse_names() {
+    std::vector<OldId> settled_olds;
+    std::vector<NewId> settled_news;
     for (auto [old_id, new_id] : graphs_.settled) {
-      old_ids_.push_back(old_id);
-      new_ids_.push_back(new_id);
+      settled_olds.push_back(old_id);
+      settled_news.push_back(new_id);
     }
-    state_.names.parse(old_ids_, new_ids_);
+    state_.names.parse_or_defer(old_ids_, new_ids_);
+    state_.names.parse(settled_olds, settled_news);
     state_.names.learn_rules(pairing_);
   }
 
@@ -134,15 +152,15 @@ private:
     return cells == 0 ? 0 : std::clamp<size_t>(budget / cells, 1, kMaxAlignmentsPerPair);
   }
 
-  /// Returns the votes that came or went.
-  std::vector<Vote> update_votes(PairId id) {
+  /// Adds the votes that came or went to `changed`.
+  void update_votes(PairId id, std::vector<Vote> &changed) {
     const Pair &pair = pairing_[id];
     CallerVotes &caller = state_.votes[id];
     if (pair.displaced || caller.alignments >= allowed_alignments(pair))
-      return {};
+      return;
     std::vector<Vote> former = std::exchange(caller.votes, {});
     if (!has_votes_to_give(pair))
-      return {};
+      return;
 
     BodyComparison comparison = state_.compare_bodies(pair);
     bool stays_unchanged =
@@ -154,39 +172,68 @@ private:
       caller.votes = cast_votes(compare_with_callee(comparison, body->function), body->placement);
     else
       caller.votes = cast_votes(comparison, placement);
-    std::vector<Vote> changed;
     std::ranges::set_symmetric_difference(former, caller.votes, std::back_inserter(changed));
-    return changed;
   }
 
   void align_callers() {
-    sort_unique(to_align_);
-    std::vector<std::vector<Vote>> changed(to_align_.size());
-    for_each_index(to_align_.size(), state_.options.threads,
-                   [&](size_t i) { changed[i] = update_votes(to_align_[i]); });
+    sort_ids(to_align_, pairing_.all().size());
+    std::vector<PerWorker<std::vector<Vote>>> changed(
+        worker_count(to_align_.size(), state_.options.threads));
+    for_each_index(to_align_.size(), changed,
+                   [&](size_t i, std::vector<Vote> &votes) { update_votes(to_align_[i], votes); });
     for (const std::vector<Vote> &votes : changed)
       for (const Vote &vote : votes)
         to_score_.push_back(vote.old_callee);
     to_align_.clear();
   }
 
-  void score_candidates_of(OldId id) {
-    Neighbourhood old_function = neighbourhood_of(id, state_);
-    scored_[id].clear();
-    for (NewId candidate : candidates_->of(old_function)) {
-      if (!pairing_.awaits_rename(candidate))
-        continue;
-      ScoredPair pair = score_pair(old_function, candidate, state_);
-      if (pair.score >= kMinRivalScore && !objections_.to(pair, old_function))
-        scored_[id].push_back(pair);
+  /// An old function, and the candidates for it that await a rename.
+  struct Choice {
+    Neighbourhood old_function;
+    std::vector<NewId> candidates;
+  };
+
+  Choice choice_for(OldId id) const {
+    Choice choice{neighbourhood_of(id, state_), {}};
+    choice.candidates = candidates_->of(choice.old_function);
+    drop_paired(choice.candidates);
+    return choice;
+  }
+
+  void score(const Choice &choice) {
+    prefetch_for_scoring(choice.candidates, state_);
+    for (NewId candidate : choice.candidates) {
+      ScoredPair pair = score_pair(choice.old_function, candidate, state_);
+      if (pair.score >= kMinRivalScore && !objections_.to(pair, choice.old_function))
+        scored_[pair.old_id].push_back(pair);
     }
+  }
+
+  /// Parses the deferred names of the old functions first.
+  void parse_and_score(std::span<const Choice> choices) {
+    std::vector<OldId> ids;
+    ids.reserve(choices.size());
+    for (const Choice &choice : choices)
+      ids.push_back(choice.old_function.old_id);
+    state_.names.parse(ids, {});
+    for_each_index(choices.size(), state_.options.threads, [&](size_t i) { score(choices[i]); });
   }
 
   void score_candidates() {
     drop_paired(to_score_);
-    sort_unique(to_score_);
-    for_each_index(to_score_.size(), state_.options.threads,
-                   [&](size_t i) { score_candidates_of(to_score_[i]); });
+    sort_ids(to_score_, scored_.size());
+    std::vector<PerWorker<std::vector<Choice>>> deferred(
+        worker_count(to_score_.size(), state_.options.threads));
+    for_each_index(to_score_.size(), deferred, [&](size_t i, std::vector<Choice> &later) {
+      OldId id = to_score_[i];
+      scored_[id].clear();
+      Choice choice = choice_for(id);
+      if (!choice.candidates.empty() && state_.names.is_deferred(id))
+        later.push_back(std::move(choice));
+      else
+        score(choice);
+    });
+    std::ranges::for_each(deferred, [&](const auto &choices) { parse_and_score(choices); });
     near_threshold_.insert(near_threshold_.end(), to_score_.begin(), to_score_.end());
     to_score_.clear();
   }
@@ -205,16 +252,16 @@ private:
   /// Returns whether it accepted any pair.
   bool accept_best(Threshold threshold) {
     drop_paired(near_threshold_);
-    sort_unique(near_threshold_);
+    sort_ids(near_threshold_, scored_.size());
     std::vector<TopTwo> of_old;
-    std::unordered_map<NewId, TopTwo> of_new;
+    llvm::DenseMap<uint32_t, TopTwo> of_new;
     for (OldId id : std::exchange(near_threshold_, {})) {
       TopTwo top;
       for (const ScoredPair &pair : scored_[id]) {
         bool can_win_or_spoil = pair.score >= threshold.score - threshold.lead;
         if (can_win_or_spoil && pairing_.awaits_rename(pair.new_id)) {
           top.offer(pair, graphs_);
-          of_new[pair.new_id].offer(pair, graphs_);
+          of_new[static_cast<uint32_t>(pair.new_id)].offer(pair, graphs_);
         }
       }
       if (top.best) {
@@ -227,7 +274,7 @@ private:
     std::vector<const ScoredPair *> accepted;
     for (const TopTwo &top : of_old) {
       const ScoredPair &pair = *top.best;
-      const TopTwo &rivals = of_new[pair.new_id];
+      const TopTwo &rivals = of_new[static_cast<uint32_t>(pair.new_id)];
       float lead = pair.score - std::max(top.second_score, rivals.second_score);
       if (rivals.best == &pair && is_acceptable(pair, lead, threshold, is_first_rename) &&
           (!accepts_only_misfits_ || misfits_its_namesake(pair.old_id, pairing_)))
@@ -299,6 +346,9 @@ private:
 
 void find_renames(SearchState &state) {
   Search(state).run();
+  // An explanation scores pairs that the search did not.
+  if (!state.options.explain.empty())
+    state.names.parse_all_deferred();
   bool is_one_build = state.graphs.policy.needs_signs_of_change ? !shows_change(state)
                                                                 : has_paired_only_leftovers(state);
   if (is_one_build)

@@ -10,8 +10,10 @@ namespace sprof::matcher {
 struct SearchState {
   /// Borrows both.
   SearchState(const Graphs &input, const MatchOptions &match_options)
-      : graphs(input), options(match_options), pairing(input), names(input, match_options),
-        votes(pairing.all().size()) {}
+      : graphs(input), options(match_options), pairing(input), names(input, match_options) {
+    votes.reserve(graphs.old_graph.size());
+    votes.resize(pairing.all().size());
+  }
 
   void add(const Pair &pair) {
     pairing.add(pair);
@@ -26,7 +28,7 @@ struct SearchState {
   }
 
   BodyComparison compare_bodies(const Pair &pair) const {
-    return BodyComparison::of(pair, pairing, names.base_names(), options.limits);
+    return BodyComparison::of(pair, pairing, names.base_names(), block_pairs, options.limits);
   }
   /// Whether the pair's function was renamed, or edited when it was last aligned.
   bool has_changed(PairId id) const { return pairing[id].suggests_edit() || votes[id].edited; }
@@ -35,6 +37,7 @@ struct SearchState {
   const MatchOptions &options;
   Pairing pairing;
   ParsedNames names;
+  BlockPairCache block_pairs;
   IdVector<PairId, CallerVotes> votes;
 };
 

@@ -55,8 +55,7 @@ class SignFinder {
 public:
   explicit SignFinder(const SearchState &state)
       : state_(state), pairing_(state.pairing), old_graph_(state.graphs.old_graph),
-        new_graph_(state.graphs.new_graph), is_inlined_(old_graph_.size()),
-        findings_(pairing_.all().size()) {
+        new_graph_(state.graphs.new_graph), is_inlined_(old_graph_.size()) {
     for (const OldBody &body : old_graph_.bodies)
       for (const OldCall &call : body.calls)
         if (call.was_inlined())
@@ -64,28 +63,36 @@ public:
   }
 
   bool run() && {
-    for_each_index(findings_.size(), state_.options.threads, [&](size_t index) {
-      auto id = static_cast<PairId>(index);
-      findings_[id] = pairing_[id].renamed ? examine_rename(pairing_[id]) : examine(pairing_[id]);
+    auto compared = std::ranges::count_if(pairing_.all(), [&](const Pair &pair) {
+      return !pair.renamed && old_graph_.has_body(pair.old_id) && new_graph_.has_body(pair.new_id);
     });
-    std::vector<PairId> signs;
-    size_t compared = 0;
-    for (PairId id : findings_.ids()) {
-      compared += !pairing_[id].renamed && old_graph_.has_body(pairing_[id].old_id) &&
-                  new_graph_.has_body(pairing_[id].new_id);
-      if (findings_[id].is_sign)
-        signs.push_back(id);
-      std::ranges::copy(findings_[id].callees, std::back_inserter(signs));
+    while (findings_.size() < pairing_.all().size()) {
+      examine_more_pairs();
+      if (signs_.size() >= kMinSigns && double(signs_.size()) >= kMinSignShare * double(compared))
+        return true;
     }
-    sort_unique(signs);
-    size_t count = signs.size();
-    if (count >= kMinSigns && double(count) >= kMinSignShare * double(compared))
-      return true;
-    return count != 0 && double(explained_samples(std::move(signs))) >=
-                             kMinExplainedShare * double(missing_samples());
+    return !signs_.empty() && double(explained_samples(std::move(signs_))) >=
+                                  kMinExplainedShare * double(missing_samples());
   }
 
 private:
+  /// Doubles the number of pairs that have been examined, since the first few may show enough.
+  void examine_more_pairs() {
+    constexpr size_t kFirstPairs = 1024;
+    size_t first = findings_.size();
+    findings_.resize(std::min(pairing_.all().size(), std::max(kFirstPairs, 2 * first)));
+    for_each_index(findings_.size() - first, state_.options.threads, [&](size_t index) {
+      auto id = static_cast<PairId>(first + index);
+      findings_[id] = pairing_[id].renamed ? examine_rename(pairing_[id]) : examine(pairing_[id]);
+    });
+    for (PairId id : findings_.ids() | std::views::drop(first)) {
+      if (findings_[id].is_sign)
+        signs_.push_back(id);
+      std::ranges::copy(findings_[id].callees, std::back_inserter(signs_));
+    }
+    sort_unique(signs_);
+  }
+
   NameLikeness::Level likeness_of(const Pair &pair) const {
     return compare(state_.names.form(pair.old_id), state_.names.form(pair.new_id)).level;
   }
@@ -233,7 +240,9 @@ private:
   const NewGraph &new_graph_;
   /// Whether the old profile has an inlined copy of the function.
   IdVector<OldId, bool> is_inlined_;
+  /// Of the pairs that have been examined so far.
   IdVector<PairId, Findings> findings_;
+  std::vector<PairId> signs_;
 };
 
 } // namespace

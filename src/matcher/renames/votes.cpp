@@ -2,6 +2,8 @@
 
 #include "matcher/weights.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <algorithm>
 
 namespace sprof::matcher {
@@ -69,9 +71,9 @@ private:
     gained_.clear();
     for (const OldCall &call : old_calls) {
       size_t kept_before = kept_.size();
-      for (PairId pair : pairing.pairs_of(call.callee))
-        if (has_callee(new_calls, pairing[pair].new_id))
-          kept_.push_back(pairing[pair].new_id);
+      for (NewId successor : pairing.successors_of(call.callee))
+        if (has_callee(new_calls, successor))
+          kept_.push_back(successor);
       if (kept_.size() == kept_before)
         lost_.push_back(&call);
     }
@@ -94,9 +96,9 @@ private:
   std::vector<Vote> votes_;
   /// Of the site at hand: the old calls that are not made there, the new callees that are
   /// successors of old ones, and those that may still be a new name.
-  std::vector<const OldCall *> lost_;
-  std::vector<NewId> kept_;
-  std::vector<NewId> gained_;
+  llvm::SmallVector<const OldCall *> lost_;
+  llvm::SmallVector<NewId> kept_;
+  llvm::SmallVector<NewId> gained_;
 };
 
 } // namespace

@@ -15,14 +15,7 @@ void add_successor(const SuccessorDecision &successor, const OldBody &counted,
   bool is_described = decisions.graphs.new_graph.has_body(successor.pair.new_id);
   auto cooled =
       decisions.coolings.find(decisions.graphs.old_graph.main_versions[successor.pair.old_id]);
-  for (const Line &line : counted.lines) {
-    uint64_t count = successor.part_of(line);
-    if (cooled != decisions.coolings.end()) {
-      uint64_t kept = Portion{0, cooled->second.of_all}.of(count);
-      add_to(account.unplaced, count - kept);
-      count = kept;
-    }
-    LocationFate fate = decisions.fate_of(line.location, successor);
+  auto add = [&](uint64_t count, LocationFate fate) {
     if (fate == LocationFate::Dropped || successor.is_beyond_repair())
       add_to(account.unplaced, count);
     else if (fate == LocationFate::Extracted || successor.pair.renamed)
@@ -33,6 +26,15 @@ void add_successor(const SuccessorDecision &successor, const OldBody &counted,
       add_unchecked(count, is_described, account);
     else
       add_to(account.fresh, count);
+  };
+  bool is_cooled = cooled != decisions.coolings.end();
+  if (successor.placement.unchanged && successor.gets_all() && !is_cooled)
+    return add(counted.samples(), LocationFate::Stays);
+  for (const Line &line : counted.lines) {
+    uint64_t count = successor.part_of(line);
+    uint64_t kept = is_cooled ? Portion{0, cooled->second.of_all}.of(count) : count;
+    add_to(account.unplaced, count - kept);
+    add(kept, decisions.fate_of(line.location, successor));
   }
 }
 

@@ -65,7 +65,9 @@ Decisions decide(const SearchState &state, const IdVector<OldId, bool> &used) {
   Decisions decisions{.graphs = state.graphs,
                       .fates = {old_graph.size(), Fate::Unused},
                       .rules = state.names.rules().describe()};
-  decisions.successors.reserve(state.pairing.all().size());
+  decisions.successors =
+      room_for<SuccessorDecision>(state.pairing.all().size(), state.options.threads);
+  decisions.first_successors.reserve(old_graph.size());
   std::vector<OldId> unpaired;
   for (OldId id : old_graph.ids()) {
     decisions.first_successors.add(static_cast<uint32_t>(decisions.successors.size()));

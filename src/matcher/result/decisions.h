@@ -60,6 +60,7 @@ struct SuccessorDecision {
     return freshness == Freshness::FitsNoBody || freshness == Freshness::MisplacedCalls ||
            freshness == Freshness::Unaligned;
   }
+  bool gets_all() const { return portion.from <= 0 && portion.to >= 1 && shares.empty(); }
   uint64_t part_of(const Line &line) const {
     return NodePortion{portion, shares}.of_count_at(line.location).of(line.count);
   }
@@ -107,7 +108,7 @@ struct Decisions {
   const Graphs &graphs;
   IdVector<OldId, Fate> fates = {};
   /// Of the Matched functions, sorted by old function. Each one's main successor comes first.
-  std::vector<SuccessorDecision> successors = {};
+  LargeVector<SuccessorDecision> successors = {};
   /// Where those of each old function start.
   IdVector<OldId, uint32_t> first_successors = {};
   /// The main versions whose fate is FollowsParent.

@@ -29,8 +29,10 @@ void join_helpers(const SearchState &state, Decisions &decisions) {
   if (!state.graphs.has_plain_records)
     return;
   for (SuccessorDecision &caller : decisions.successors) {
+    if (caller.placement.unchanged)
+      continue;
     BodyComparison comparison = state.compare_bodies(caller.pair);
-    if (caller.placement.unchanged || !comparison.has_comparable_blocks() ||
+    if (!comparison.has_comparable_blocks() ||
         decisions.successors_of(caller.pair.old_id).size() != 1)
       continue;
     for (Absorption &absorption :

@@ -64,8 +64,8 @@ std::vector<UncountedCall> list_added_calls(const SuccessorDecision &successor,
   CountedCalls counted;
   for (const OldCall &call : comparison.old_body.calls)
     if (std::optional<Location> to = successor.placement.place_of(call.location))
-      for (PairId pair : comparison.considered_pairs(call.callee))
-        counted.emplace(*to, state.pairing[pair].new_id);
+      for (NewId callee : comparison.considered_successors(call.callee))
+        counted.emplace(*to, callee);
   return list_calls(successor.pair.new_id, state.graphs.new_graph, counted,
                     [&](const flow::Flow &flow) {
                       return placed_counts(comparison, flow, successor.placement.moves);

@@ -23,8 +23,8 @@ double share_of_kept_callees(const Pair &pair, const Pairing &pairing) {
 
 /// Another workload may have reached none of a function's callees, but finds the same lines there.
 bool has_same_lines(const Pair &pair, const Graphs &graphs) {
-  const std::vector<Line> &old_lines = graphs.old_graph.bodies[pair.old_id].lines;
-  const std::vector<Line> &new_lines = graphs.new_graph.bodies[pair.new_id].lines;
+  std::span<const Line> old_lines = graphs.old_graph.bodies[pair.old_id].lines;
+  std::span<const Line> new_lines = graphs.new_graph.bodies[pair.new_id].lines;
   size_t common = count_common(old_lines, new_lines, &Line::location);
   return common >= weights::kMinDistinctiveLines &&
          weights::kMinSameBodyShare.is_reached(common,
@@ -84,26 +84,35 @@ bool is_other_program(const Pairing &pairing, const Decisions &decisions, Covera
     return false;
 
   bool main_differs = main_function == MainFunction::Different;
-  double outside_libraries = 0;
+  auto is_outside_libraries = [&](OldId id) {
+    return old_graph.record_totals[id] != 0 && !old_graph.in_library[id] &&
+           !is_standard_library_symbol(old_graph.names[id].text());
+  };
+  bool shares_function = std::ranges::any_of(
+      old_graph.ids(), [&](OldId id) { return old_graph.namesakes[id] && old_graph.has_body(id); });
+  bool may_be_part = coverage != Coverage::Whole && !main_differs && shares_function;
+  // A cold part of the right program has next to nothing of the profile either.
+  if (may_be_part && !graphs.policy.spans_all_files)
+    return false;
+
+  std::vector<OldId> outside_libraries;
+  std::ranges::copy_if(old_graph.ids(), std::back_inserter(outside_libraries),
+                       is_outside_libraries);
+  double all = 0;
+  for (OldId id : outside_libraries)
+    all += double(old_graph.record_totals[id]);
+  double needed =
+      (may_be_part ? weights::kMinRelatedShareOfProfiles : weights::kMinRelatedShare) * all;
   double related = 0;
-  bool shares_function = false;
-  for (OldId id : old_graph.ids()) {
-    shares_function |= old_graph.namesakes[id] && old_graph.has_body(id);
-    auto samples = double(old_graph.record_totals[id]);
-    if (samples == 0 || old_graph.in_library[id] ||
-        is_standard_library_symbol(old_graph.names[id].text()))
-      continue;
-    outside_libraries += samples;
+  for (OldId id : outside_libraries) {
+    if (related >= needed)
+      break;
     bool is_other_main = main_differs && old_graph.names[id] == Name("main");
     if (decisions.fates[id] == Fate::JoinsCaller ||
         (!is_other_main && likeness_of(id, pairing, main_differs) >= weights::kMinKeptCallees))
-      related += samples;
+      related += double(old_graph.record_totals[id]);
   }
-  if (coverage == Coverage::Whole || main_differs || !shares_function)
-    return related < weights::kMinRelatedShare * outside_libraries;
-  // A cold part of the right program has next to nothing of the profile either.
-  return graphs.policy.spans_all_files &&
-         related < weights::kMinRelatedShareOfProfiles * outside_libraries;
+  return related < needed;
 }
 
 } // namespace sprof::matcher

@@ -6,20 +6,20 @@ namespace sprof::matcher {
 namespace {
 
 bool fit_together(std::span<const SuccessorDecision> successors, const SearchState &state) {
-  NewBody sum;
+  NewDraft sum;
   for (const SuccessorDecision &successor : successors) {
     BodyComparison own = state.compare_bodies(successor.pair);
     if (own.incomplete || own.old_description || successor.pair.displaced)
       return false;
-    sum.lines.insert(sum.lines.end(), own.new_body.lines.begin(), own.new_body.lines.end());
-    sum.calls.insert(sum.calls.end(), own.new_body.calls.begin(), own.new_body.calls.end());
+    sum.add(own.new_body);
   }
   sum.sort();
+  NewBody body = sum.body();
   BodyComparison first = state.compare_bodies(successors[0].pair);
   BodyComparison together{.pairing = first.pairing,
                           .base_names = first.base_names,
                           .old_body = first.old_body,
-                          .new_body = sum,
+                          .new_body = body,
                           .max_cells = first.max_cells};
   return have_ordered_lines(together) && locate(together).unchanged;
 }

@@ -1,5 +1,7 @@
 #include "matcher/result/unpaired.h"
 
+#include "support/for_each_index.h"
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -16,13 +18,12 @@ struct Parent {
 
 using Parents = std::unordered_map<std::string_view, Parent>;
 
-Parents find_parents(const Graphs &graphs, std::span<const OldId> unpaired) {
+Parents find_parents(const Graphs &graphs, std::span<const OldId> pieces) {
   const OldGraph &old_graph = graphs.old_graph;
   const NewGraph &new_graph = graphs.new_graph;
   Parents parents;
-  for (OldId id : unpaired)
-    if (std::string_view name = old_graph.names[id].text(); parent_symbol_of(name) != name)
-      parents.try_emplace(parent_symbol_of(name));
+  for (OldId id : pieces)
+    parents.try_emplace(parent_symbol_of(old_graph.names[id].text()));
   if (parents.empty())
     return parents;
 
@@ -80,19 +81,28 @@ Fate fate_on_its_own(OldId id, const SearchState &state) {
 
 void decide_unpaired(const SearchState &state, std::span<const OldId> unpaired,
                      Decisions &decisions) {
-  Parents parents = find_parents(state.graphs, unpaired);
-  for (OldId id : unpaired) {
-    std::string_view name = state.graphs.old_graph.names[id].text();
-    std::string_view parent_name = parent_symbol_of(name);
-    Parent parent = parent_name == name ? Parent() : parents.at(parent_name);
+  const OldGraph &old_graph = state.graphs.old_graph;
+  std::vector<PerWorker<std::vector<OldId>>> found(
+      worker_count(unpaired.size(), state.options.threads));
+  for_each_index(unpaired.size(), found, [&](size_t i, std::vector<OldId> &pieces) {
+    decisions.fates[unpaired[i]] = fate_on_its_own(unpaired[i], state);
+    std::string_view name = old_graph.names[unpaired[i]].text();
+    if (parent_symbol_of(name).size() != name.size())
+      pieces.push_back(unpaired[i]);
+  });
+  std::vector<OldId> pieces;
+  for (const std::vector<OldId> &more : found)
+    pieces.insert(pieces.end(), more.begin(), more.end());
+
+  Parents parents = find_parents(state.graphs, pieces);
+  for (OldId id : pieces) {
+    const Parent &parent = parents.at(parent_symbol_of(old_graph.names[id].text()));
     if (parent.exists) {
       decisions.fates[id] = parent.is_described ? Fate::ParentIsDescribed : Fate::LivesElsewhere;
     } else if (std::optional<RenamedPiece> piece =
                    parent.old_id ? follow_parent(id, *parent.old_id, state) : std::nullopt) {
       decisions.fates[id] = Fate::FollowsParent;
       decisions.pieces.emplace(id, std::move(*piece));
-    } else {
-      decisions.fates[id] = fate_on_its_own(id, state);
     }
   }
 }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "support/containers/large_vector.h"
+
 #include <cstddef>
 #include <numeric>
 #include <span>
-#include <vector>
 
 namespace sprof {
 
@@ -26,8 +27,8 @@ public:
   }
 
 private:
-  std::vector<size_t> starts_;
-  std::vector<Item> items_;
+  LargeVector<size_t> starts_;
+  LargeVector<Item> items_;
 };
 
 } // namespace sprof
