@@ -33,11 +33,17 @@ using namespace pybind11::literals;
 void warn(const std::string &sentence);
 void warn_of_each(const std::vector<std::string> &sentences);
 
-template <class T> T value_of(Result<T> result) {
+inline void value_of(const Result<void> &result) {
   if (!result)
     raise(result.error());
-  if constexpr (!std::is_void_v<T>)
-    return *std::move(result);
+}
+
+template <class T>
+  requires(!std::is_void_v<T>)
+T value_of(Result<T> result) {
+  if (!result)
+    raise(result.error());
+  return *std::move(result);
 }
 
 /// `work` must not touch a Python object.
@@ -61,7 +67,7 @@ std::string to_text(py::handle text);
 py::object to_python(Name name);
 
 /// A list of `convert(item)`.
-template <class Items, class Convert> py::list to_list(const Items &items, Convert convert) {
+template <class Items, class Convert> py::list to_list(const Items &items, const Convert &convert) {
   py::list list;
   for (const auto &item : items)
     list.append(convert(item));

@@ -49,7 +49,7 @@ public:
   Result<void> check_unchanged() const;
 
   /// As without_gil(), for `work(source)`.
-  template <class Work> auto use(Work work) const {
+  template <class Work> auto use(const Work &work) const {
     return without_gil([&]() -> decltype(work(*source_)) {
       SPROF_CHECK(check_unchanged());
       auto result = work(*source_);
@@ -60,13 +60,15 @@ public:
 
   /// The Result<View> that `make(source)` gives. It may also refer to `kept`.
   template <class Make>
-  ProfileHandle view(Make make, const std::shared_ptr<const void> &kept = {}) const {
+  ProfileHandle view(const Make &make, const std::shared_ptr<const void> &kept = {}) const {
     return adopt_view(use([&](const Source &source) -> Result<View> { return make(source); }),
                       kept);
   }
 
   /// The Result<Profile> that `make(source)` gives.
-  template <class Make> ProfileHandle derive(Make make) const { return {use(make), settings_}; }
+  template <class Make> ProfileHandle derive(const Make &make) const {
+    return {use(make), settings_};
+  }
 
   /// These may decode every function, so call them within use().
   Result<std::optional<FunctionIndex>> find(Name key) const;

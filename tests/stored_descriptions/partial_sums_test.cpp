@@ -120,7 +120,8 @@ TEST_CASE("a partial sum that is damaged or of another kind changes nothing", "[
   }
   CHECK(require_error(merger.add_partial_sum(partial_sum_of("[f]:3:0\n 1: 3\n"))).code ==
         ErrorCode::Incompatible);
-  CHECK(to_text(std::move(merger).finish().profile) == text);
+  Merged merged = std::move(merger).finish();
+  CHECK(to_text(merged.profile) == text);
 
   CHECK_FALSE(Merger({.shard_count = 2}).add_partial_sum(good).ok());
   CHECK_FALSE(Merger().partial_sums(0).ok());
