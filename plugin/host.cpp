@@ -88,7 +88,7 @@ void add_plugin_to_cache_key() {
   auto *features =
       static_cast<llvm::cl::list<std::string> *>(llvm::cl::getRegisteredOptions().lookup("mattr"));
   Dl_info self{};
-  if (!features || !link_may_be_cached() || dladdr(&kRemarkPass, &self) == 0)
+  if (!features || !link_may_be_cached() || dladdr(kRemarkPass, &self) == 0)
     return;
   if (auto bytes = llvm::MemoryBuffer::getFile(self.dli_fname))
     for (uint64_t left = llvm::xxh3_64bits((*bytes)->getBuffer()) % kDistinctKeys; left != 0;

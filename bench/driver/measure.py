@@ -29,6 +29,10 @@ class Cost:
     bytes_from_disk: float = 0
 
 
+def median_of(runs: list[Cost]) -> Cost:
+    return Cost(*(statistics.median(column) for column in zip(*map(astuple, runs))))
+
+
 @dataclass(frozen=True)
 class Outcome:
     row: Row
@@ -79,8 +83,7 @@ class Runner:
             commands["reading"] = ["cat", *row.reads]
 
         self.take_turns(commands, runs)
-        costs = {side: Cost(*map(statistics.median, zip(*map(astuple, each))))
-                 for side, each in runs.items()}
+        costs = {side: median_of(each) for side, each in runs.items()}
         saved.parent.mkdir(parents=True, exist_ok=True)
         saved.write_text(json.dumps([asdict(costs["peer"]), expected]))
         return Outcome(row, **costs)

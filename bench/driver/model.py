@@ -69,7 +69,7 @@ class Sizes:
 
 @dataclass(frozen=True)
 class ColdRead:
-    """How much `command` reads from disk when `file` is not cached. `allowance` is a share of it."""
+    """How much of `file` a command reads when it is not cached. `allowance` is a share of it."""
 
     job: str
     command: Command

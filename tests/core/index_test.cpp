@@ -16,6 +16,7 @@ Section section_of(const std::string &file, uint64_t type) {
 std::vector<std::string> describe_each(const std::vector<Function> &functions,
                                        const Reader &reader) {
   std::vector<std::string> described;
+  described.reserve(functions.size());
   for (Function function : functions)
     described.push_back(describe(function, reader.names()));
   return described;
