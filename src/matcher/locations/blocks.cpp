@@ -242,7 +242,7 @@ const BlockPairs *BlockPairCache::find(Key key) const {
   return found == known_.end() ? nullptr : &found->second;
 }
 
-const BlockPairs &BlockPairCache::keep(Key key, BlockPairs pairs) const {
+const BlockPairs &BlockPairCache::keep(Key key, BlockPairs &&pairs) const {
   std::scoped_lock lock(mutex_);
   return known_.try_emplace(key, std::move(pairs)).first->second;
 }

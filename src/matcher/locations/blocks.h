@@ -49,7 +49,7 @@ private:
   using Key = std::pair<const Description *, const Description *>;
 
   const BlockPairs *find(Key key) const;
-  const BlockPairs &keep(Key key, BlockPairs pairs) const;
+  const BlockPairs &keep(Key key, BlockPairs &&pairs) const;
 
   mutable std::mutex mutex_;
   mutable std::map<Key, BlockPairs> known_;

@@ -15,6 +15,7 @@ void prepare_to_fill(void *start, size_t size, unsigned threads);
 
 template <class T> struct HugePageAllocator {
   using value_type = T;
+  // NOLINTNEXTLINE(readability-identifier-naming): the standard library looks for it.
   using is_always_equal = std::true_type;
 
   HugePageAllocator() = default;
