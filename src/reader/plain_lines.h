@@ -46,42 +46,54 @@ private:
   std::array<uint32_t, kNumbersPerLine> forbidden_;
 };
 
-#ifdef SPROF_AVX512_BYTES
+#ifdef SPROF_AVX2
 /// Takes four lines in a step, so that the usual body costs no branch on its length.
 class WidePlainLines {
 public:
-  SPROF_AVX512_BYTES explicit WidePlainLines(uint32_t discriminator_mask)
-      : forbidden_(
-            _mm512_broadcast_i32x4(std::bit_cast<__m128i>(forbidden_bits(discriminator_mask)))) {}
+  explicit WidePlainLines(uint32_t discriminator_mask)
+      : forbidden_(std::bit_cast<std::array<int64_t, 2>>(forbidden_bits(discriminator_mask))) {}
 
-  SPROF_AVX512_BYTES uint32_t copy(const uint32_t *numbers, uint32_t count, Line *out) const {
-    constexpr unsigned kLocations = 0x55; // The 64-bit lanes that hold one.
-    __m512i earlier_keys = _mm512_set1_epi64(-1);
+  SPROF_AVX2 uint32_t copy(const uint32_t *numbers, uint32_t count, Line *out) const {
+    __m256i earlier_key = _mm256_set1_epi64x(-1);
     for (uint32_t copied = 0;; copied += kSpareLines) {
-      __m512i lines = _mm512_loadu_si512(numbers + copied * kNumbersPerLine);
-      _mm512_storeu_si512(out + copied, lines);
-      // Swapping line and discriminator gives Location::key(). Each is compared with the one before
-      // it, which is two lanes earlier.
-      __m512i keys = _mm512_rol_epi64(lines, 32);
-      __mmask16 out_of_order = _mm512_mask_cmple_epi64_mask(
-          kLocations, keys, _mm512_alignr_epi64(keys, earlier_keys, 6));
-      // Two bits for each line, either of which ends the copy.
-      uint32_t stops = _mm512_kor(_mm512_test_epi64_mask(lines, forbidden_), out_of_order);
+      const auto *from = reinterpret_cast<const __m256i *>(numbers + copied * kNumbersPerLine);
+      auto *to = reinterpret_cast<__m256i *>(out + copied);
+      __m256i first_two = _mm256_loadu_si256(from);
+      __m256i last_two = _mm256_loadu_si256(from + 1);
+      _mm256_storeu_si256(to, first_two);
+      _mm256_storeu_si256(to + 1, last_two);
+
+      // From here on, a line has one 64-bit lane of each vector.
+      __m256i even = _mm256_permute2x128_si256(first_two, last_two, 0x20);
+      __m256i odd = _mm256_permute2x128_si256(first_two, last_two, 0x31);
+      __m256i locations = _mm256_unpacklo_epi64(even, odd);
+      __m256i counts = _mm256_unpackhi_epi64(even, odd);
+      __m256i forbidden =
+          _mm256_or_si256(_mm256_and_si256(locations, _mm256_set1_epi64x(forbidden_[0])),
+                          _mm256_and_si256(counts, _mm256_set1_epi64x(forbidden_[1])));
+      // Swapping line and discriminator gives Location::key(). Each must be above the one before.
+      __m256i keys = _mm256_shuffle_epi32(locations, _MM_SHUFFLE(2, 3, 0, 1));
+      __m256i rotated = _mm256_permute4x64_epi64(keys, _MM_SHUFFLE(2, 1, 0, 3));
+      __m256i rises = _mm256_cmpgt_epi64(keys, _mm256_blend_epi32(rotated, earlier_key, 0b11));
+      __m256i is_plain = _mm256_cmpeq_epi64(forbidden, _mm256_setzero_si256());
+      auto plain_lines = static_cast<uint32_t>(std::countr_one(static_cast<uint32_t>(
+          _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_and_si256(is_plain, rises))))));
+
       // The count is known long before the lines are, so a branch on it alone is cheap to miss.
       uint32_t left = count - copied;
       if (left <= kSpareLines) [[likely]] {
-        if (_bzhi_u32(stops, 2 * left) == 0) [[likely]]
+        if (plain_lines >= left) [[likely]]
           return count;
-      } else if (stops == 0) {
-        earlier_keys = keys;
+      } else if (plain_lines == kSpareLines) {
+        earlier_key = rotated;
         continue;
       }
-      return copied + static_cast<uint32_t>(std::countr_zero(stops)) / 2;
+      return copied + plain_lines;
     }
   }
 
 private:
-  __m512i forbidden_;
+  std::array<int64_t, 2> forbidden_; ///< In a location, and in a count with the 0 after it.
 };
 #endif
 

@@ -171,9 +171,9 @@ template <class Plain>
   return decoded;
 }
 
-#ifdef SPROF_AVX512_BYTES
-// The same decoder, compiled for AVX-512 and without the parts that few files have.
-SPROF_AVX512_BYTES
+#ifdef SPROF_AVX2
+// The same decoder, compiled for AVX2 and without the parts that few files have.
+SPROF_AVX2
 [[gnu::flatten]] Decoded read_usual_record(std::string_view bytes, const Grammar &grammar,
                                            Draft &draft, Fault &fault) {
   return read_record<WidePlainLines>(bytes, grammar, /*composite=*/false, /*vtables=*/false, draft,
@@ -185,8 +185,8 @@ SPROF_AVX512_BYTES
 
 Decoded decode_record(std::string_view bytes, const Grammar &grammar, bool composite, Draft &draft,
                       Fault &fault) {
-#ifdef SPROF_AVX512_BYTES
-  if (grammar.vectors == Vectors::Avx512Bytes && !composite && !grammar.vtables)
+#ifdef SPROF_AVX2
+  if (grammar.vectors >= Vectors::Avx2 && !composite && !grammar.vtables)
     return read_usual_record(bytes, grammar, draft, fault);
 #endif
   return read_record<PlainLines>(bytes, grammar, composite, grammar.vtables, draft, fault);

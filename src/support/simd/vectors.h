@@ -5,6 +5,8 @@
 #include <cstdint>
 
 #ifdef __x86_64__
+/// Marks a function that needs Vectors::Avx2.
+#define SPROF_AVX2 [[gnu::target("avx2,popcnt")]]
 /// Marks a function that needs Vectors::Avx512Bytes.
 #define SPROF_AVX512_BYTES [[gnu::target("avx512bw,avx512vbmi,avx512vbmi2,bmi,bmi2,lzcnt,popcnt")]]
 #endif
@@ -14,16 +16,6 @@ namespace sprof {
 /// Each level includes those before it.
 enum class Vectors : uint8_t { None, Avx2, Avx512, Avx512Bytes };
 
-inline Vectors best_vectors() {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2"))
-    return Vectors::Avx512Bytes;
-  if (__builtin_cpu_supports("avx512f"))
-    return Vectors::Avx512;
-  if (__builtin_cpu_supports("avx2"))
-    return Vectors::Avx2;
-#endif
-  return Vectors::None;
-}
+Vectors best_vectors();
 
 } // namespace sprof
