@@ -43,8 +43,8 @@ struct ListedNames {
   std::vector<std::string> absent;
 };
 
-/// Looks up a long list, for keep_functions() or remove_functions(). An entry is a GUID, a symbol,
-/// or a demangled name that has "::" or "(". Suffixes count as in search_names().
+/// Looks up a long list, for keep_functions() or remove_functions(). An entry names what
+/// search_names() finds for it.
 SPROF_EXPORT Result<ListedNames>
 find_listed(const Source &source, std::span<const std::string> entries, unsigned threads = 1);
 

@@ -8,6 +8,8 @@
 #include "sprof/result.h"
 
 #include <filesystem>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +21,10 @@ namespace sprof {
 /// suffix that `names` do not keep, such as `.llvm.7`, is cut. A name that is only a GUID is found
 /// only by its symbol or number. If `names` belong to a Source, call its prepare() first.
 SPROF_EXPORT std::vector<NameId> search_names(const Names &names, std::string_view query);
+
+/// The same for each of `queries`, in about the time that one takes.
+SPROF_EXPORT std::vector<std::vector<NameId>>
+search_names(const Names &names, std::span<const std::string> queries, unsigned threads = 1);
 
 /// At most `count` names that `query` may be a part or a misspelling of, nearest first.
 SPROF_EXPORT std::vector<NameId> suggest_names(const Names &names, std::string_view query,

@@ -4,14 +4,23 @@
 #include "sprof/search.h"
 
 #include "names/abbreviate.h"
+#include "names/guids.h"
 #include "names/identifiers.h"
 #include "names/name_tree.h"
 #include "names/spellings.h"
+#include "names/substring_finder.h"
+#include "support/containers/runs.h"
+#include "support/parallel.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <array>
 #include <compare>
+#include <iterator>
+#include <map>
+#include <optional>
+#include <unordered_map>
 
 namespace sprof {
 namespace {
@@ -32,16 +41,14 @@ std::string base_identifier_of(std::string_view query) {
   return StringRef(base).drop_until(is_identifier_byte).take_while(is_identifier_byte).str();
 }
 
-std::optional<NameId> find_symbol_or_guid(const Names &names, std::string_view query) {
-  Guid hashed = guid_of(query);
-  std::optional<Guid> number = parse_guid(query);
-  for (uint32_t id = 0; id < names.size(); id++) {
-    Name name = names[NameId{id}];
-    bool is_symbol = name.has_text() ? name.text() == query : name.guid() == hashed;
-    if (is_symbol || (number && name.guid() == *number))
-      return NameId{id};
-  }
-  return std::nullopt;
+/// The scope just before `base` in a name without template arguments: "Hen" for "farm::Hen::lay()".
+/// Empty unless it is plainly an identifier, which a symbol holds verbatim.
+std::string scope_identifier_of(StringRef name, const std::string &base) {
+  StringRef path = name.take_until([](char byte) { return byte == '('; });
+  if (base.empty() || !path.consume_back("::" + base))
+    return {};
+  StringRef scope = path.contains("::") ? path.rsplit("::").second : path;
+  return std::ranges::all_of(scope, is_identifier_byte) ? scope.str() : "";
 }
 
 /// Whether a query may leave out `head`, the start of a demangled name, as being the return type.
@@ -146,59 +153,248 @@ bool has_unique_suffixes(const Names &names) {
   return false;
 }
 
-/// The symbol that `stem` and `suffix` spell together. Failing that, all that `stem` stands for,
-/// mangled or demangled, and that end in `suffix`.
-std::vector<NameId> search_stem(const Names &names, std::string_view stem,
-                                std::string_view suffix) {
-  if (std::optional<NameId> exact = find_symbol_or_guid(names, std::string(stem).append(suffix)))
-    return {*exact};
-  if (stem.empty())
-    return {};
+constexpr size_t kNamesPerTask = 1 << 14;
 
-  // Demangling every name would take ten times as long as reading the whole profile, so only the
-  // symbols that contain the base name are demangled.
-  StringRef typed = stem;
-  bool base_is_verbatim = !typed.contains("operator") && !typed.contains("std::");
-  std::string required = base_is_verbatim ? base_identifier_of(stem) : "";
-  bool wants_every_instance = !typed.contains('<') || typed.contains(kElidedArguments);
-  std::string bare_stem = without_template_arguments(stem);
+/// That the name `id` matches the thing at `position` in a list of what is sought.
+struct Hit {
+  uint32_t position;
+  NameId id;
+};
 
-  std::vector<NameId> found;
-  for (uint32_t id = 0; id < names.size(); id++) {
-    std::string_view symbol = names[NameId{id}].text();
-    if (!StringRef(symbol).contains(required) || !symbol.ends_with(suffix))
-      continue;
-    std::string demangled = demangle(symbol);
-    if (canonical_name(symbol, SuffixPolicy::Selected, /*keep_unique_suffix=*/false) == stem ||
-        spells(demangled, stem) ||
-        (wants_every_instance && spells(without_template_arguments(demangled), bare_stem)))
-      found.push_back(NameId{id});
-  }
-  std::ranges::sort(
-      found, [&](NameId a, NameId b) { return std::is_lt(compare_names(names[a], names[b])); });
-  return found;
+/// Calls `scan(begin, end, hits)` for ranges of `names`. Returns the ids by position, in id order.
+template <class Scan>
+std::vector<std::vector<NameId>> scan_names(const Names &names, size_t positions, unsigned threads,
+                                            Scan scan) {
+  std::vector<std::vector<Hit>> by_task((names.size() / kNamesPerTask) + 1);
+  // No task can fail.
+  (void)parallel_ranges(names.size(), kNamesPerTask, threads,
+                        [&](size_t begin, size_t end, unsigned) {
+                          scan(static_cast<uint32_t>(begin), static_cast<uint32_t>(end),
+                               by_task[begin / kNamesPerTask]);
+                          return Result<void>();
+                        });
+  std::vector<std::vector<NameId>> ids(positions);
+  for (const std::vector<Hit> &hits : by_task)
+    for (Hit hit : hits)
+      ids[hit.position].push_back(hit.id);
+  return ids;
 }
+
+/// By the id of each of `spellings`, the names that it is the symbol or the number of.
+std::vector<std::vector<NameId>>
+find_symbols_or_guids(const Names &names, const NameTable &spellings, unsigned threads) {
+  // A name with text is found by a GUID only if the GUID was typed as a number.
+  std::unordered_multimap<Guid, uint32_t> by_hash;
+  std::unordered_multimap<Guid, uint32_t> by_number;
+  for (uint32_t i = 0; i < spellings.size(); i++) {
+    by_hash.emplace(spellings[NameId{i}].guid(), i);
+    if (std::optional<Guid> number = parse_guid(spellings[NameId{i}].text()))
+      by_number.emplace(*number, i);
+  }
+  auto scan = [&](uint32_t begin, uint32_t end, std::vector<Hit> &hits) {
+    std::vector<Guid> guids;
+    if (!by_number.empty())
+      guids = hash_names(
+          end - begin, [&](size_t i) { return names[NameId{begin + static_cast<uint32_t>(i)}]; },
+          1);
+    for (uint32_t id = begin; id < end; id++) {
+      auto add_hits = [&](const auto &table, Guid guid) {
+        for (auto [at, last] = table.equal_range(guid); at != last; ++at)
+          hits.push_back({at->second, NameId{id}});
+      };
+      Name name = names[NameId{id}];
+      if (!name.has_text())
+        add_hits(by_hash, name.guid());
+      else if (std::optional<NameId> spelling = spellings.find(name))
+        hits.push_back({index_of(*spelling), NameId{id}});
+      if (!guids.empty())
+        add_hits(by_number, guids[id - begin]);
+    }
+  };
+  return scan_names(names, spellings.size(), threads, scan);
+}
+
+/// A stem that may be the demangled name of some symbols.
+struct SourceName {
+  SourceName(uint32_t stem_position, StringRef stem)
+      : position(stem_position), text(stem), bare(without_template_arguments(stem)),
+        base(base_identifier_of(stem)),
+        is_verbatim(!stem.contains("operator") && !stem.contains("std::")),
+        scope(is_verbatim ? scope_identifier_of(bare, base) : ""),
+        wants_every_instance(!stem.contains('<') || stem.contains(kElidedArguments)) {}
+
+  uint32_t position;
+  std::string_view text;
+  std::string bare; ///< Without template arguments.
+  std::string base;
+  bool is_verbatim; ///< Whether its symbols contain `base` and `scope`.
+  std::string scope;
+  bool wants_every_instance;
+};
+
+/// Source names, by whether a text contains their base name.
+class BaseNameIndex {
+public:
+  BaseNameIndex(std::span<const SourceName> names, bool verbatim) {
+    std::map<std::string_view, std::vector<const SourceName *>> by_base;
+    for (const SourceName &name : names)
+      if (name.is_verbatim == verbatim)
+        by_base[name.base].push_back(&name);
+    std::vector<std::string_view> bases;
+    for (auto &[base, sharing] : by_base) {
+      bases.push_back(base);
+      names_.push_back(std::move(sharing));
+    }
+    finder_ = SubstringFinder(std::move(bases));
+  }
+
+  bool empty() const { return names_.empty(); }
+
+  /// Appends those whose base name and scope are in `text`.
+  void find(std::string_view text, std::vector<const SourceName *> &found) const {
+    std::vector<uint32_t> bases;
+    finder_.find(text, bases);
+    sort_unique(bases);
+    for (uint32_t base : bases)
+      for (const SourceName *name : names_[base])
+        if (StringRef(text).contains(name->scope))
+          found.push_back(name);
+  }
+
+private:
+  std::vector<std::vector<const SourceName *>> names_; ///< By base name.
+  SubstringFinder finder_;
+};
+
+/// By the id of each of `stems`, the symbols that it stands for, mangled or demangled, whatever
+/// their suffixes.
+std::vector<std::vector<NameId>> find_stems(const Names &names, const NameTable &stems,
+                                            unsigned threads) {
+  std::vector<SourceName> source_names;
+  for (uint32_t i = 0; i < stems.size(); i++)
+    if (std::string_view stem = stems[NameId{i}].text(); demangle(stem) == stem)
+      source_names.emplace_back(i, stem);
+  // Demangling every name would take ten times as long as reading the whole profile, so where it
+  // can be, the base name is sought in the symbol first.
+  BaseNameIndex in_symbol(source_names, /*verbatim=*/true);
+  BaseNameIndex in_demangled(source_names, /*verbatim=*/false);
+
+  auto scan = [&](uint32_t begin, uint32_t end, std::vector<Hit> &hits) {
+    std::vector<const SourceName *> candidates;
+    for (uint32_t id = begin; id < end; id++) {
+      std::string_view symbol = names[NameId{id}].text();
+      std::optional<NameId> own_stem =
+          stems.find(canonical_name(symbol, SuffixPolicy::Selected, /*keep_unique_suffix=*/false));
+      if (own_stem)
+        hits.push_back({index_of(*own_stem), NameId{id}});
+
+      candidates.clear();
+      in_symbol.find(symbol, candidates);
+      if (candidates.empty() && in_demangled.empty())
+        continue;
+      std::string demangled = demangle(symbol);
+      in_demangled.find(demangled, candidates);
+      std::string bare = candidates.empty() ? "" : without_template_arguments(demangled);
+      for (const SourceName *name : candidates)
+        if (NameId{name->position} != own_stem &&
+            (spells(demangled, name->text) ||
+             (name->wants_every_instance && spells(bare, name->bare))))
+          hits.push_back({name->position, NameId{id}});
+    }
+  };
+  return scan_names(names, stems.size(), threads, scan);
+}
+
+/// All queries share one pass over the names for symbols, and then one for stems.
+class BatchSearch {
+public:
+  BatchSearch(const Names &names, std::span<const std::string> queries, unsigned threads)
+      : names_(names) {
+    for (const std::string &query : queries) {
+      spellings_.intern(query);
+      TypedName typed = split_suffix(query);
+      for (std::string_view suffix : suffixes_to_try(typed.suffix))
+        spellings_.intern(std::string(typed.stem).append(suffix));
+    }
+    by_spelling_ = find_symbols_or_guids(names, spellings_, threads);
+
+    for (const std::string &query : queries)
+      if (std::string_view stem = split_suffix(query).stem; !stem.empty() && !find_exact(query))
+        stems_.intern(stem);
+    if (stems_.size() != 0)
+      by_stem_ = find_stems(names, stems_, threads);
+  }
+
+  /// `query` is one of those that were given.
+  std::vector<NameId> find(const std::string &query) {
+    if (std::optional<NameId> exact = find_exact(query))
+      return {*exact};
+    TypedName typed = split_suffix(query);
+    for (std::string_view suffix : suffixes_to_try(typed.suffix)) {
+      if (std::optional<NameId> exact = find_exact(std::string(typed.stem).append(suffix)))
+        return {*exact};
+      if (std::vector<NameId> found = find_by_stem(typed.stem, suffix); !found.empty())
+        return found;
+    }
+    return {};
+  }
+
+private:
+  // As in a compiler, a suffix that the profile does not keep is cut. Among names that do keep
+  // `.__uniq.`, one without it is another function.
+  std::vector<std::string_view> suffixes_to_try(std::string_view typed_suffix) {
+    std::vector<std::string_view> suffixes =
+        spellings_of(typed_suffix, SuffixPolicy::Selected, /*keep_unique_suffix=*/true);
+    if (!has_unique_suffix(suffixes.back()))
+      return suffixes;
+    if (!keeps_unique_suffixes_)
+      keeps_unique_suffixes_ = has_unique_suffixes(names_);
+    if (!*keeps_unique_suffixes_)
+      suffixes.push_back(
+          canonical_name(suffixes.back(), SuffixPolicy::Selected, /*keep_unique_suffix=*/false));
+    return suffixes;
+  }
+
+  std::optional<NameId> find_exact(const std::string &spelling) const {
+    std::optional<NameId> sought = spellings_.find(spelling);
+    if (!sought || by_spelling_[index_of(*sought)].empty())
+      return std::nullopt;
+    return by_spelling_[index_of(*sought)].front();
+  }
+
+  std::vector<NameId> find_by_stem(std::string_view stem, std::string_view suffix) const {
+    std::vector<NameId> found;
+    if (std::optional<NameId> sought = stems_.find(stem))
+      std::ranges::copy_if(by_stem_[index_of(*sought)], std::back_inserter(found),
+                           [&](NameId id) { return names_[id].text().ends_with(suffix); });
+    std::ranges::sort(
+        found, [&](NameId a, NameId b) { return std::is_lt(compare_names(names_[a], names_[b])); });
+    return found;
+  }
+
+  const Names &names_;
+  std::optional<bool> keeps_unique_suffixes_; ///< Worked out when it is first needed.
+  NameTable spellings_;
+  std::vector<std::vector<NameId>> by_spelling_;
+  NameTable stems_;
+  std::vector<std::vector<NameId>> by_stem_;
+};
 
 } // namespace
 
-std::vector<NameId> search_names(const Names &names, std::string_view query) {
-  auto [stem, typed_suffix] = split_suffix(query);
-  bool has_demangled_suffix = std::string(stem) + typed_suffix != query;
-  if (has_demangled_suffix)
-    if (std::optional<NameId> exact = find_symbol_or_guid(names, query))
-      return {*exact};
+std::vector<std::vector<NameId>>
+search_names(const Names &names, std::span<const std::string> queries, unsigned threads) {
+  BatchSearch search(names, queries, threads);
+  std::vector<std::vector<NameId>> found;
+  found.reserve(queries.size());
+  for (const std::string &query : queries)
+    found.push_back(search.find(query));
+  return found;
+}
 
-  // As in a compiler, a suffix that the profile does not keep is cut. Among names that do keep
-  // `.__uniq.`, one without it is another function.
-  std::vector<std::string_view> suffixes =
-      spellings_of(typed_suffix, SuffixPolicy::Selected, /*keep_unique_suffix=*/true);
-  if (has_unique_suffix(suffixes.back()) && !has_unique_suffixes(names))
-    suffixes.push_back(
-        canonical_name(suffixes.back(), SuffixPolicy::Selected, /*keep_unique_suffix=*/false));
-  for (std::string_view suffix : suffixes)
-    if (std::vector<NameId> found = search_stem(names, stem, suffix); !found.empty())
-      return found;
-  return {};
+std::vector<NameId> search_names(const Names &names, std::string_view query) {
+  std::array<std::string, 1> queries = {std::string(query)};
+  return std::move(search_names(names, queries).front());
 }
 
 std::vector<NameId> suggest_names(const Names &names, std::string_view query, size_t count) {

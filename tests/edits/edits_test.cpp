@@ -113,6 +113,14 @@ TEST_CASE("a list names functions by symbol, IR name, GUID or source name") {
   CHECK(require_ok(keep_functions(reader, listed.found))->function_count() == (md5 ? 3 : 4));
 }
 
+TEST_CASE("a list takes a bare C++ name, and a static's IR name in an MD5 profile") {
+  TempDir folder;
+  Profile profile = parse("_Z4brewv:1:1\n 1: 1\nf.__uniq.11:1:1\n 1: 1\n");
+  CHECK(require_ok(find_listed(profile, Words{"brew"})).found.size() == 1);
+  Reader hashed = reopened(profile, {.md5_names = true}, folder);
+  CHECK(require_ok(find_listed(hashed, Words{"f.__uniq.11.llvm.7"})).found.size() == 1);
+}
+
 TEST_CASE("a list may leave out a static function's suffix, but not give another") {
   Profile profile = parse("f.__uniq.1:1:1\n 1: 1\nf.__uniq.2:1:1\n 1: 1\ng:1:1\n 1: 1\n");
   auto count_found = [&](const std::string &entry) {

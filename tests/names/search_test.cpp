@@ -45,6 +45,40 @@ TEST_CASE("a symbol's spellings come longest first, without repeats", "[names]")
   CHECK(spellings_of("f.__uniq.4", SuffixPolicy::Selected, false) == Texts{"f.__uniq.4", "f"});
 }
 
+TEST_CASE("many queries at once find what each finds alone", "[names]") {
+  NameList names = list_of({"_ZN4farm3layEi", "_ZN4farm3layEv", "_ZN4barn3layEv", "_Z4brewv",
+                            "_ZN4farm3Hen5cluckEv.__uniq.1", "_ZN4farm3Hen5cluckEv.__uniq.2",
+                            "_ZN4farm3HenplERKS0_", "_ZNSs5clearEv", "feed", "?price@shop@@YAHXZ"});
+  names.add(guid_of("hashed"));
+  const std::vector<std::pair<std::string, std::vector<uint32_t>>> expected = {
+      {"farm::lay", {0, 1}},
+      {"barn::lay()", {2}},
+      {"brew", {3}},
+      {"farm::Hen::cluck", {4, 5}},
+      {"_ZN4farm3Hen5cluckEv", {4, 5}},
+      {"farm::Hen::cluck() (.__uniq.2)", {5}},
+      {"farm::Hen::operator+", {6}},
+      {"std::string::clear", {7}},
+      {"feed.llvm.7", {8}},
+      {Name(guid_of("feed")).str(), {8}},
+      {"shop::price", {9}},
+      {"hashed", {10}},
+      {"brew", {3}},
+      {"lay", {}},
+      {"", {}}};
+  std::vector<std::string> queries;
+  queries.reserve(expected.size());
+  for (const auto &[query, ids] : expected)
+    queries.push_back(query);
+  std::vector<std::vector<NameId>> found = search_names(names, queries, 2);
+  for (size_t i = 0; i < queries.size(); i++) {
+    CAPTURE(queries[i]);
+    CHECK(std::ranges::equal(found[i], expected[i].second, {},
+                             [](NameId id) { return index_of(id); }));
+    CHECK(found[i] == search_names(names, queries[i]));
+  }
+}
+
 TEST_CASE("interning spellings serves profiles with and without unique suffixes", "[names]") {
   NameTable names;
   intern_spellings(names, "f.cold.__uniq.4.llvm.7");

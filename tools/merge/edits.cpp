@@ -161,11 +161,18 @@ Result<void> Edits::remove() {
   if (flags_->remove.empty())
     return {};
   SPROF_CHECK(current().prepare(threads()));
+  std::vector<std::string> queries(flags_->remove.begin(), flags_->remove.end());
+  std::vector<std::vector<NameId>> by_query = search_names(current().names(), queries, threads());
+  // A suggestion reads every name, so only the first absent one gets any.
+  bool may_suggest = true;
   std::vector<NameId> names;
-  for (const std::string &query : flags_->remove) {
-    std::vector<NameId> found = search_names(current().names(), query);
-    if (found.empty())
+  for (size_t i = 0; i < queries.size(); i++) {
+    const std::string &query = queries[i];
+    const std::vector<NameId> &found = by_query[i];
+    if (found.empty() && std::exchange(may_suggest, false))
       warn("--remove: " + no_such_name(current().names(), query));
+    else if (found.empty())
+      warn("--remove: the profile has no function '" + query + "' either");
     else if (found.size() > 1)
       note("--remove: '" + query + "' names " + counted(found.size(), "function"));
     names.insert(names.end(), found.begin(), found.end());
