@@ -87,9 +87,11 @@ SPROF_EXPORT Result<View> filter_functions(const Source &source, const KeyFilter
 /// keeps every function that has any count above 0, even if its total is 0.
 SPROF_EXPORT Result<View> keep_hottest(const Source &source, double share, unsigned threads = 1);
 
-/// Drops the coldest functions, by LLVM's steps, until the profile takes at most `max_bytes` when
-/// written with `options`. Fails if none would be left. With WriteOptions::keep_summary, the view
-/// has the stored summary of `source`.
+/// Drops the coldest functions until the profile takes at most `max_bytes` when written with
+/// `options`. Fails if none would be left. With WriteOptions::keep_summary, the view has the stored
+/// summary of `source`. It takes LLVM's steps, except for a compressed file with an index. That
+/// ends within 3% or one function of the limit, and the view holds its compressed sections for the
+/// write.
 SPROF_EXPORT Result<View> limit_size(const Source &source, uint64_t max_bytes,
                                      const WriteOptions &options);
 

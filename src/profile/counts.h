@@ -27,18 +27,6 @@ inline uint64_t sum_of(std::span<const Line> lines) {
   return sum;
 }
 
-/// Whether each total is the sum of the node's lines and of its inlinees' totals.
-inline bool totals_are_sums(Function function) {
-  for (Node node : function.nodes()) {
-    uint64_t sum = sum_of(node.lines());
-    for (Node inlinee : node.inlinees())
-      add_to(sum, inlinee.total());
-    if (sum != node.total())
-      return false;
-  }
-  return true;
-}
-
 /// The nodes, lines, targets and vtables of `function`, as a measure of its size.
 inline size_t count_items(Function function) {
   return function.node_count() + function.all_lines().size() + function.all_targets().size() +

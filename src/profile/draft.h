@@ -107,6 +107,7 @@ private:
   class Sorter;
 
   void link_copied_nodes(uint32_t root, uint32_t first);
+  void rename_copied_targets(uint32_t first, const NameMapper &rename);
   void set_subtree_ends();
 
   FunctionData view_ = {};

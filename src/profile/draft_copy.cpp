@@ -2,6 +2,9 @@
 // renamed and checked for order in tight loops, which lets the look-ups of new ids overlap.
 #include "profile/draft.h"
 
+#include <algorithm>
+#include <numeric>
+
 namespace sprof::detail {
 namespace {
 
@@ -13,6 +16,18 @@ bool is_misordered_in_call(const Target &first, const Target &second) {
   return first.location == second.location && second.name < first.name;
 }
 
+// Moves a target back to its place among those of its node, which start at `node_first`. New ids
+// disturb the order only among the few targets of one location. Returns whether that was enough.
+bool restore_order(Buffer<Target> &array, size_t node_first, size_t target) {
+  size_t at = target;
+  while (at > node_first && target - at < kMaxInsertionDistance &&
+         is_misordered_in_call(array[at - 1], array[at])) {
+    std::swap(array[at - 1], array[at]);
+    at--;
+  }
+  return at == node_first || sort_key(array[at - 1]) < sort_key(array[at]);
+}
+
 } // namespace
 
 void Draft::append_targets(Buffer<Target> &array, size_t node_first, std::span<const Target> from,
@@ -21,14 +36,7 @@ void Draft::append_targets(Buffer<Target> &array, size_t node_first, std::span<c
   array.append(from);
   for (size_t i = first; i < array.size(); i++) {
     array[i].name = rename ? rename(array[i].name) : array[i].name;
-    // New ids disturb the order only among the few targets of one location.
-    size_t at = i;
-    while (at > node_first && i - at < kMaxInsertionDistance &&
-           is_misordered_in_call(array[at - 1], array[at])) {
-      std::swap(array[at - 1], array[at]);
-      at--;
-    }
-    sorted &= at == node_first || sort_key(array[at - 1]) < sort_key(array[at]);
+    sorted &= restore_order(array, node_first, i);
   }
 }
 
@@ -76,35 +84,51 @@ void Draft::append_tree(uint32_t node, Node from, const NameMapper &rename) {
   }
   link_copied_nodes(node, base);
 
-  for (uint32_t i = begin; i < end; i++) {
+  targets.append({source.targets + source.nodes[begin].first_target,
+                  source.targets + source.nodes[end].first_target});
+  if (rename)
+    rename_copied_targets(base, rename);
+
+  for (uint32_t i = begin; source.extras != nullptr && i < end; i++) {
     Node old = from.function().node(i);
-    if (!old.targets().empty())
-      append_targets(targets, targets.size(), old.targets(), rename);
-    if (source.extras != nullptr) {
-      extra(i + shift) = {old.checksum(), old.attributes(), static_cast<uint32_t>(vtables.size())};
-      if (!old.vtables().empty())
-        append_targets(vtables, vtables.size(), old.vtables(), rename);
-    }
+    extra(i + shift) = {old.checksum(), old.attributes(), static_cast<uint32_t>(vtables.size())};
+    if (!old.vtables().empty())
+      append_targets(vtables, vtables.size(), old.vtables(), rename);
+  }
+}
+
+// Renames the targets of the nodes from `first` on.
+void Draft::rename_copied_targets(uint32_t first, const NameMapper &rename) {
+  size_t owner = first;
+  for (size_t begin = nodes[first].first_target, i = begin; i < targets.size(); i++) {
+    targets[i].name = rename(targets[i].name);
+    if (i == begin || targets[i - 1].location != targets[i].location)
+      continue;
+    while (owner + 1 < nodes.size() && nodes[owner + 1].first_target <= i)
+      owner++;
+    sorted &= restore_order(targets, nodes[owner].first_target, i);
   }
 }
 
 // Fills in the parents of the nodes from `first` on, which lie below `root` and know their
 // subtrees' ends, and notes whether siblings are in order.
+//
+// The shape of a tree cannot be predicted, so this has no loop over children. Each node takes the
+// next one for its child and the one after its subtree for its sibling. Both guesses can only be
+// too deep, and a deeper parent has a higher index, so the lowest guess is right.
 void Draft::link_copied_nodes(uint32_t root, uint32_t first) {
   const auto end = static_cast<uint32_t>(nodes.size());
+  parents.resize(end + 1);
+  parents[first] = root;
+  std::iota(parents.begin() + first + 1, parents.end(), first);
+  for (uint32_t node = first; node < end; node++) {
+    uint32_t next = nodes[node].subtree_end;
+    bool is_outermost_to_end_here = parents[node] < parents[next];
+    parents[next] = std::min(parents[next], parents[node]);
+    if (next != end && nodes[node].site == nodes[next].site && is_outermost_to_end_here)
+      sorted &= nodes[node].name < nodes[next].name;
+  }
   parents.resize(end);
-  auto link_children = [&](uint32_t parent, uint32_t child, uint32_t children_end) {
-    while (child < children_end) {
-      parents[child] = parent;
-      uint32_t next = nodes[child].subtree_end;
-      if (next < children_end && nodes[child].site == nodes[next].site)
-        sorted &= nodes[child].name < nodes[next].name;
-      child = next;
-    }
-  };
-  link_children(root, first, end);
-  for (uint32_t node = first; node < end; node++)
-    link_children(node, node + 1, nodes[node].subtree_end);
 }
 
 } // namespace sprof::detail

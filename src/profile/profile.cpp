@@ -9,6 +9,7 @@
 #include "support/containers/id_table.h"
 #include "support/containers/pages.h"
 
+#include <atomic>
 #include <iterator>
 #include <map>
 #include <mutex>
@@ -25,6 +26,11 @@ struct Profile::Impl {
   IdTable by_key;
   /// By index, all the versions of each function that has several at any depth.
   std::map<uint32_t, std::vector<OwnedFunction>> versions;
+  /// By index, what was added to a key that was here already. Summing copies the function, so it
+  /// waits until somebody reads; a reader holds `waiting_mutex` as long as `has_waiting` is set.
+  std::map<uint32_t, std::vector<OwnedFunction>> waiting;
+  std::atomic<bool> has_waiting = false;
+  std::mutex waiting_mutex;
   /// Worked out from `versions` when it is asked for.
   std::optional<std::vector<ChecksumClash>> clashes;
   std::mutex clashes_mutex;
@@ -68,31 +74,46 @@ struct Profile::Impl {
     const size_t old_function_count = functions.size();
     const size_t old_block_count = blocks.size();
 
-    // By index, the functions that need a sum or a choice, each with its parts after the first.
+    // By index, the new functions that need a sum or a choice, each with its parts after the first.
     std::map<uint32_t, std::vector<OwnedFunction>> unsettled;
     uint32_t index = 0;
     for (OwnedFunction &block : added) {
       index = claim_index(*block);
       if (index < functions.size()) {
-        unsettled[index].push_back(std::move(block));
+        (index < old_function_count ? waiting : unsettled)[index].push_back(std::move(block));
         continue;
       }
       functions.push_back(*blocks.emplace_back(std::move(block)));
       if (has_inlinee_versions(functions.back()))
         unsettled.try_emplace(index);
     }
+    has_waiting = !waiting.empty();
 
     for (auto &[at, parts] : unsettled) {
       // Nobody has a view of a function that came in this call, so its block can be given up.
-      if (at >= old_function_count)
-        parts.push_back(std::move(blocks[old_block_count + (at - old_function_count)]));
-      else if (auto earlier = versions.find(at); earlier != versions.end())
+      parts.push_back(std::move(blocks[old_block_count + (at - old_function_count)]));
+      settle(at, sum_versions_apart(std::move(parts), builder));
+    }
+    return index;
+  }
+
+  /// This, with nothing waiting. Whatever reads counts or versions goes through here.
+  Impl &summed() {
+    if (has_waiting) [[unlikely]]
+      add_waiting();
+    return *this;
+  }
+
+  void add_waiting() {
+    std::scoped_lock lock(waiting_mutex);
+    for (auto &[at, parts] : std::exchange(waiting, {})) {
+      if (auto earlier = versions.find(at); earlier != versions.end())
         std::ranges::move(earlier->second, std::back_inserter(parts));
       else
         parts.emplace_back(functions[at]);
       settle(at, sum_versions_apart(std::move(parts), builder));
     }
-    return index;
+    has_waiting = false;
   }
 };
 
@@ -168,7 +189,7 @@ Result<FunctionIndex> Profile::add_from(const Source &source, Function version) 
 }
 
 std::span<const ChecksumClash> Profile::clashes() const {
-  std::scoped_lock lock(impl_->clashes_mutex);
+  std::scoped_lock lock(impl_->summed().clashes_mutex);
   if (impl_->clashes)
     return *impl_->clashes;
   std::vector<ChecksumClash> found;
@@ -185,13 +206,13 @@ void adopt_functions(Profile &profile, std::vector<OwnedFunction> functions) {
 }
 
 void drop_faded_versions(Profile &profile) {
-  auto &impl = detail::Access::impl(profile);
+  auto &impl = detail::Access::impl(profile).summed();
   for (const auto &[index, versions] : std::exchange(impl.versions, {}))
     impl.settle(index, without_faded(versions, impl.builder));
 }
 
 void keep_what_compilers_see(Profile &profile) {
-  auto &impl = detail::Access::impl(profile);
+  auto &impl = detail::Access::impl(profile).summed();
   impl.versions.clear();
   impl.clashes.reset();
   impl.descriptions.clear();
@@ -213,12 +234,16 @@ void add_descriptions(Profile &profile, std::vector<DescribedBody> described,
 }
 
 Function Profile::operator[](FunctionIndex index) const {
-  return impl_->functions[index_of(index)];
+  return impl_->summed().functions[index_of(index)];
 }
 
-std::span<const Function> Profile::functions() const { return impl_->functions; }
+std::span<const Function> Profile::functions() const { return impl_->summed().functions; }
 
 std::optional<FunctionIndex> Profile::find(NameId name, std::span<const Frame> callers) const {
+  // A key needs no sum, so a loop that finds and adds in turn stays linear.
+  std::unique_lock lock(impl_->waiting_mutex, std::defer_lock);
+  if (impl_->has_waiting)
+    lock.lock();
   auto index = impl_->by_key.find(hash_key(name, callers), impl_->key_equals(name, callers));
   return index ? std::optional(FunctionIndex{*index}) : std::nullopt;
 }
@@ -239,11 +264,11 @@ void Profile::will_read(std::span<const FunctionIndex> indexes) const {
     prefetch_bytes(&data_of((*this)[index]), kPrefetchedBytes);
 }
 
-bool Profile::has_versions() const { return !impl_->versions.empty(); }
+bool Profile::has_versions() const { return !impl_->summed().versions.empty(); }
 
 Result<void> Profile::read_versions(FunctionIndex index, FunctionBuilder & /*scratch*/,
                                     const VersionVisitor &visit) const {
-  auto found = impl_->versions.find(index_of(index));
+  auto found = impl_->summed().versions.find(index_of(index));
   if (found == impl_->versions.end())
     return visit((*this)[index]);
   for (const OwnedFunction &version : found->second)

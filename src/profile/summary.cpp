@@ -4,11 +4,14 @@
 #include "profile/batch.h"
 #include "profile/counts.h"
 #include "profile/summary_builder.h"
-#include "support/hash.h"
+#include "support/containers/groups.h"
+#include "support/containers/runs.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <limits>
+#include <numeric>
 
 namespace sprof {
 namespace {
@@ -17,8 +20,62 @@ namespace {
 constexpr std::array<uint32_t, 16> kCutoffs = {10000,  100000, 200000, 300000, 400000, 500000,
                                                600000, 700000, 800000, 900000, 950000, 990000,
                                                999000, 999900, 999990, 999999};
-// Nearly all counts are below this, and those are tallied in an array instead of a hash table.
-constexpr uint64_t kSmallCounts = 1 << 16;
+// Counts below this are tallied in an array, which stays in the cache. The others are listed.
+constexpr uint64_t kSmallCounts = 1 << 12;
+
+// Large counts are sorted only roughly, into 16 classes for each power of 2. The leading bits of a
+// float are such a class.
+constexpr size_t size_class(uint64_t count) {
+  constexpr unsigned kIgnoredMantissaBits = 19;
+  return std::bit_cast<uint32_t>(static_cast<float>(count)) >> kIgnoredMantissaBits;
+}
+constexpr size_t kSizeClasses = size_class(std::numeric_limits<uint64_t>::max()) + 1;
+
+Wide sum_of(std::span<const uint64_t> counts) {
+  return std::accumulate(counts.begin(), counts.end(), Wide{0});
+}
+
+/// Takes all counts, the largest first, and makes an entry as their sum reaches each cutoff.
+class CutoffFinder {
+public:
+  explicit CutoffFinder(Wide total) : total_(total) { take(0, 0); }
+
+  /// Equal counts are taken together.
+  void take(uint64_t count, uint64_t occurrences) {
+    sum_ += Wide{count} * occurrences;
+    taken_ += occurrences;
+    while (reaches_cutoff(sum_))
+      entries_.push_back(
+          {.cutoff = kCutoffs[entries_.size()], .min_count = count, .num_counts = taken_});
+  }
+
+  /// Takes the next largest counts, in any order. They are sorted only if a cutoff is among them.
+  void take_unsorted(std::span<const uint64_t> counts) {
+    if (Wide sum = sum_ + sum_of(counts); !reaches_cutoff(sum)) {
+      sum_ = sum;
+      taken_ += counts.size();
+      return;
+    }
+    std::vector<uint64_t> sorted(counts.begin(), counts.end());
+    std::ranges::sort(sorted, std::greater());
+    for_each_run(sorted, std::identity(),
+                 [&](std::span<const uint64_t> equal) { take(equal[0], equal.size()); });
+  }
+
+  const std::vector<SummaryEntry> &entries() const { return entries_; }
+
+private:
+  // Whether `sum` is at least the next cutoff's share of the total, rounded down.
+  bool reaches_cutoff(Wide sum) const {
+    return entries_.size() < kCutoffs.size() &&
+           (sum + 1) * kCutoffScale > total_ * kCutoffs[entries_.size()];
+  }
+
+  Wide total_;
+  Wide sum_ = 0;
+  uint64_t taken_ = 0;
+  std::vector<SummaryEntry> entries_;
+};
 
 } // namespace
 
@@ -61,21 +118,16 @@ void SummaryBuilder::Histogram::add_node(Node node) {
 }
 
 void SummaryBuilder::Histogram::add_lines(std::span<const Line> lines) {
+  small.resize(kSmallCounts + 1);
+  // Whether a count is large cannot be predicted, so each is stored both ways.
+  uint64_t *next = large.claim(lines.size());
   for (const Line &line : lines) {
-    if (line.count < small.size()) {
-      small[line.count]++;
-    } else if (line.count < kSmallCounts) {
-      small.resize(std::bit_ceil(line.count + 1));
-      small[line.count]++;
-    } else {
-      uint32_t at =
-          large_by_count.insert(hash_number(line.count), static_cast<uint32_t>(large.size()),
-                                [&](uint32_t i) { return large[i].first == line.count; });
-      if (at == large.size())
-        large.emplace_back(line.count, 0);
-      large[at].second++;
-    }
+    uint64_t count = line.count;
+    small[std::min(count, kSmallCounts)]++;
+    *next = count;
+    next += count >= kSmallCounts;
   }
+  large.set_end(next);
 }
 
 SummaryBuilder::SummaryBuilder(const Source &source, const SummaryOptions &options)
@@ -122,43 +174,37 @@ Result<void> SummaryBuilder::add_merged_contexts() {
 Result<Summary> SummaryBuilder::finish() {
   SPROF_CHECK(add_merged_contexts());
   Summary summary;
-  // Each count with the number of lines that have it, once for each worker that saw it.
-  std::vector<std::pair<uint64_t, uint64_t>> groups;
+  std::vector<uint64_t> small(kSmallCounts);
+  Wide total = 0;
   for (const Histogram &histogram : histograms_) {
     summary.num_functions += histogram.functions;
     summary.max_function_count = std::max(summary.max_function_count, histogram.max_head);
-    groups.insert(groups.end(), histogram.large.begin(), histogram.large.end());
-    for (size_t count = 0; count < histogram.small.size(); count++)
-      if (histogram.small[count] != 0)
-        groups.emplace_back(count, histogram.small[count]);
+    for (size_t count = 0; count + 1 < histogram.small.size(); count++)
+      small[count] += histogram.small[count];
+    for (uint64_t count : histogram.large)
+      summary.max_count = std::max(summary.max_count, count);
+    summary.num_counts += histogram.large.size();
+    total += sum_of(histogram.large);
   }
-  std::ranges::sort(groups, std::greater());
-
-  Wide total = 0;
-  for (auto [count, occurrences] : groups) {
-    total += Wide{count} * occurrences;
-    summary.num_counts += occurrences;
+  for (uint64_t count = 0; count < small.size(); count++) {
+    if (small[count] != 0)
+      summary.max_count = std::max(summary.max_count, count);
+    summary.num_counts += small[count];
+    total += Wide{count} * small[count];
   }
   summary.total_count = saturated(total);
-  summary.max_count = groups.empty() ? 0 : groups[0].first;
 
-  SummaryEntry entry;
-  Wide sum = 0;
-  auto group = groups.begin();
-  for (uint32_t cutoff : kCutoffs) {
-    Wide wanted = total * cutoff / kCutoffScale;
-    for (; group != groups.end(); ++group) {
-      // Equal counts are taken together, whichever worker saw them.
-      bool equals_last_taken = sum != 0 && group->first == entry.min_count;
-      if (sum >= wanted && !equals_last_taken)
-        break;
-      entry.min_count = group->first;
-      entry.num_counts += group->second;
-      sum += Wide{group->first} * group->second;
-    }
-    entry.cutoff = cutoff;
-    summary.entries.push_back(entry);
-  }
+  Groups<uint64_t> large(kSizeClasses, [&](auto &&place) {
+    for (const Histogram &histogram : histograms_)
+      for (uint64_t count : histogram.large)
+        place(size_class(count), count);
+  });
+  CutoffFinder finder(total);
+  for (size_t above = kSizeClasses; above != 0; above--)
+    finder.take_unsorted(large[above - 1]);
+  for (uint64_t above = kSmallCounts; above != 0; above--)
+    finder.take(above - 1, small[above - 1]);
+  summary.entries = finder.entries();
   return summary;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sprof/source.h"
-#include "support/containers/id_table.h"
+#include "support/containers/buffer.h"
 #include "support/parallel.h"
 
 #include <vector>
@@ -20,9 +20,8 @@ public:
 private:
   /// How often each count occurs.
   struct Histogram {
-    std::vector<uint64_t> small;                      ///< By count.
-    std::vector<std::pair<uint64_t, uint64_t>> large; ///< Count and occurrences.
-    IdTable large_by_count;
+    std::vector<uint64_t> small; ///< By count. The last entry stands for all the large counts.
+    Buffer<uint64_t> large;      ///< Each as often as it occurs.
     uint64_t functions = 0;
     uint64_t max_head = 0;
 

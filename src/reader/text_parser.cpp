@@ -15,6 +15,7 @@
 #include "reader/read_options.h"
 #include "support/escape.h"
 #include "support/io/text_input.h"
+#include "support/simd/decimal.h"
 
 #include <charconv>
 
@@ -28,7 +29,7 @@ constexpr string_view kFrameSeparator = " @ ";
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Takes the digits at the start of `text`. Empty if there are none, or too many.
-template <class T> std::optional<T> take_number(string_view &text) {
+template <class T> [[gnu::noinline]] std::optional<T> take_long_number(string_view &text) {
   T value = 0;
   auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc())
@@ -37,8 +38,36 @@ template <class T> std::optional<T> take_number(string_view &text) {
   return value;
 }
 
+/// The 8 bytes at the start of `text`, which may pass its end, or 0 if they pass `readable_end`.
+uint64_t first_word(string_view text, const char *readable_end) {
+  return readable_end - text.data() >= ptrdiff_t{kDigitsPerWord} ? load<uint64_t>(text.data()) : 0;
+}
+
+/// It may stop short near `readable_end`.
+size_t count_leading_spaces(string_view text, const char *readable_end) {
+  size_t spaces = 0;
+  uint64_t others = 0;
+  while (spaces < text.size() && others == 0) {
+    others = first_word(text.substr(spaces), readable_end) ^ in_each_byte(' ');
+    spaces += static_cast<size_t>(std::countr_zero(others)) / 8;
+  }
+  return std::min(spaces, text.size());
+}
+
+/// As take_long_number(), and faster for the usual one.
+template <class T>
+[[gnu::always_inline]] inline std::optional<T> take_number(string_view &text,
+                                                           const char *readable_end) {
+  uint64_t word = first_word(text, readable_end);
+  size_t digits = std::min(count_leading_digits(word), text.size());
+  if (digits == 0 || digits == kDigitsPerWord) [[unlikely]]
+    return take_long_number<T>(text);
+  text.remove_prefix(digits);
+  return value_of_digits(word, digits);
+}
+
 template <class T> std::optional<T> whole_number(string_view text) {
-  std::optional<T> value = take_number<T>(text);
+  std::optional<T> value = take_long_number<T>(text);
   return text.empty() ? value : std::nullopt;
 }
 
@@ -64,21 +93,30 @@ std::optional<string_view> numeric_ending(string_view frame) {
 }
 
 /// Whether `text` starts with digits that end at a blank or at its end.
-bool starts_with_count(string_view text) {
-  size_t digits = 0;
+bool starts_with_count(string_view text, const char *readable_end) {
+  size_t digits = std::min(count_leading_digits(first_word(text, readable_end)), text.size());
   while (digits < text.size() && is_digit(text[digits]))
     digits++;
   return digits != 0 && (digits == text.size() || is_blank(text[digits]));
 }
 
-std::optional<Location> take_location(string_view &text) {
-  std::optional<uint32_t> line = take_number<uint32_t>(text);
-  std::optional<uint32_t> discriminator = take(text, ".") ? take_number<uint32_t>(text) : 0;
+[[gnu::always_inline]] inline std::optional<Location> take_location(string_view &text,
+                                                                    const char *readable_end) {
+  std::optional<uint32_t> line = take_number<uint32_t>(text, readable_end);
+  std::optional<uint32_t> discriminator =
+      take(text, ".") ? take_number<uint32_t>(text, readable_end) : 0;
   return line && discriminator ? std::optional(Location{*line, *discriminator}) : std::nullopt;
 }
 
 /// Cuts ":number" from the end of `text`.
 std::optional<uint64_t> take_last_number(string_view &text) {
+  uint64_t word =
+      text.size() >= kDigitsPerWord ? load<uint64_t>(&*(text.end() - kDigitsPerWord)) : 0;
+  if (size_t digits = count_trailing_digits(word);
+      digits != 0 && digits != kDigitsPerWord && text[text.size() - digits - 1] == ':') {
+    text.remove_suffix(digits + 1);
+    return value_of_digits(word >> (8 * (kDigitsPerWord - digits)), digits);
+  }
   size_t colon = text.rfind(':');
   if (colon == text.npos)
     return std::nullopt;
@@ -91,7 +129,7 @@ std::optional<uint64_t> take_last_number(string_view &text) {
 std::optional<Location> take_last_location(string_view &text) {
   size_t colon = text.rfind(':');
   string_view rest = text.substr(colon + 1);
-  std::optional<Location> location = take_location(rest);
+  std::optional<Location> location = take_location(rest, rest.data());
   if (colon == text.npos || !location || !rest.empty())
     return std::nullopt;
   text = text.substr(0, colon);
@@ -109,9 +147,11 @@ public:
     if (size_t nul = text.find('\0'); nul != text.npos)
       return {&text[nul], "text, but found a NUL byte; a text profile must be UTF-8 or start with "
                           "a byte-order mark"};
+    end_ = text.data() + text.size();
     for (LineSplitter lines(text); !lines.at_end() && !fault_;) {
       string_view line = trim_right(lines.next());
-      string_view content = trim_left(line);
+      size_t spaces = count_leading_spaces(line, end_);
+      string_view content = trim_left(line.substr(spaces));
       if (line.starts_with(format::text::kDirective) && detect_spelling(line).adds_to(spelling_))
         fail(line, "this comment before the first function; join such files with sprof-merge");
       if (content.empty() || content[0] == '#')
@@ -119,7 +159,7 @@ public:
       if (content.size() == line.size())
         parse_head(content);
       else
-        parse_indented(line.substr(0, line.size() - content.size()), content);
+        parse_indented(line.substr(0, line.size() - content.size()), spaces, content);
     }
     if (!fault_)
       end_function();
@@ -217,11 +257,13 @@ private:
     return context;
   }
 
-  void parse_indented(string_view indent, string_view content) {
+  /// `indent` starts with at least this many `spaces`.
+  void parse_indented(string_view indent, size_t spaces, string_view content) {
     if (open_nodes_.empty())
       return fail(indent, "a function's first line, name:total:head, with no indentation");
     indent_ = indent_ != '\0' ? indent_ : indent[0];
-    if (std::ranges::count(indent, indent_) != std::ssize(indent))
+    bool has_only_spaces = indent_ == ' ' && spaces == indent.size();
+    if (!has_only_spaces && std::ranges::count(indent, indent_) != std::ssize(indent))
       return fail(indent,
                   "indentation by spaces or by tabs, one a level; with both the depth is unclear");
     open_nodes_.resize(std::min(open_nodes_.size(), indent.size()));
@@ -229,15 +271,16 @@ private:
       return parse_metadata(content);
 
     string_view rest = content;
-    std::optional<Location> location = take_location(rest);
+    std::optional<Location> location = take_location(rest, end_);
     if (!location || !take(rest, ":"))
       return fail(content, "a location, such as '4:' or '4.1:'");
     location->discriminator &= discriminator_mask_;
     rest = trim_left(rest);
-    if (starts_with_count(rest)) {
+    if (starts_with_count(rest, end_)) {
       check_line(content, *location);
       builder_.add_line(open_nodes_.back(), *location, take_count(rest));
-      parse_targets(rest, *location, &FunctionBuilder::add_target);
+      if (!rest.empty())
+        parse_targets(rest, *location, &FunctionBuilder::add_target);
     } else if (take_word(rest, "vtables")) {
       check_line(content, *location);
       chunk_.traits.vtables = true;
@@ -248,7 +291,7 @@ private:
   }
 
   uint64_t take_count(string_view &text) {
-    std::optional<uint64_t> count = take_number<uint64_t>(text);
+    std::optional<uint64_t> count = take_number<uint64_t>(text, end_);
     if (!count)
       fail(text, "a count below 2^64");
     return count.value_or(0);
@@ -259,7 +302,7 @@ private:
                      void (FunctionBuilder::*add)(NodeId, Location, NameId, uint64_t)) {
     while (!(rest = trim_left(rest)).empty() && !fault_) {
       size_t colon = rest.find(':');
-      while (colon != rest.npos && !starts_with_count(rest.substr(colon + 1)))
+      while (colon != rest.npos && !starts_with_count(rest.substr(colon + 1), end_))
         colon = rest.find(':', colon + 1);
       if (colon == rest.npos)
         return fail(rest, "a target, name:count");
@@ -310,6 +353,7 @@ private:
   const ReadOptions &options_;
   TextChunk &chunk_;
   uint32_t discriminator_mask_;
+  const char *end_ = nullptr; ///< Of the text.
   Fault fault_;
 
   // The function being read.

@@ -67,7 +67,9 @@ private:
     uint64_t total = from.total();
     std::vector<Node> inlinees(from.inlinees().begin(), from.inlinees().end());
     for_each_run(inlinees, &Node::site, [&](std::span<const Node> call) {
-      std::vector<NameId> cold = coldest(weigh(call), caps_, names_);
+      std::vector<NameId> cold;
+      if (caps_.max_inlinees && call.size() > *caps_.max_inlinees)
+        cold = coldest(weigh(call), caps_, names_);
       for (Node inlinee : call) {
         bool goes =
             is_too_deep(caps_, depth + 1) || std::ranges::binary_search(cold, inlinee.name());

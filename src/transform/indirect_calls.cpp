@@ -2,10 +2,12 @@
 
 #include "profile/locations.h"
 #include "program/description.h"
+#include "support/containers/groups.h"
 #include "support/containers/runs.h"
 #include "support/parallel.h"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -26,18 +28,13 @@ struct Callee {
   friend auto operator<=>(const Callee &, const Callee &) = default;
 };
 
-/// Sorted, without repeats.
-Result<std::vector<Callee>> list_callees(const Source &source, unsigned threads) {
+/// Calls `add(node, callees)` for every node. The result is sorted, without repeats.
+template <class Add>
+Result<std::vector<Callee>> collect_callees(const Source &source, unsigned threads, Add add) {
   std::vector<PerWorker<std::vector<Callee>>> parts(worker_count(source.function_count(), threads));
   auto collect = [&](Function version, FunctionIndex, unsigned worker) {
-    for (Node node : version.nodes()) {
-      for (const Target &target : node.targets())
-        parts[worker].push_back({site_of(node, target.location), false, target.name});
-      for (Node inlinee : node.inlinees())
-        parts[worker].push_back({site_of(node, inlinee.site()), false, inlinee.name()});
-      for (const Target &vtable : node.vtables())
-        parts[worker].push_back({site_of(node, vtable.location), true, vtable.name});
-    }
+    for (Node node : version.nodes())
+      add(node, parts[worker]);
     return Result<void>();
   };
   SPROF_CHECK(for_each_version(source, threads, collect));
@@ -46,6 +43,36 @@ Result<std::vector<Callee>> list_callees(const Source &source, unsigned threads)
     callees.insert(callees.end(), part.begin(), part.end());
   sort_unique(callees);
   return callees;
+}
+
+/// The callees of each call that has a target or a vtable, sorted, without repeats. Most calls have
+/// only inlinees, and are left out.
+Result<std::vector<Callee>> list_callees(const Source &source, unsigned threads) {
+  auto add_targets = [](Node node, std::vector<Callee> &out) {
+    for (const Target &target : node.targets())
+      out.push_back({site_of(node, target.location), false, target.name});
+    for (const Target &vtable : node.vtables())
+      out.push_back({site_of(node, vtable.location), true, vtable.name});
+  };
+  SPROF_TRY(std::vector<Callee> callees, collect_callees(source, threads, add_targets));
+
+  Groups<IndirectCalls::Site> sites_by_caller(source.names().size(), [&](auto &&place) {
+    for (const Callee &callee : callees)
+      place(index_of(callee.site.body.name), callee.site);
+  });
+  auto add_inlinees = [&](Node node, std::vector<Callee> &out) {
+    std::span<const IndirectCalls::Site> sites = sites_by_caller[index_of(node.name())];
+    if (sites.empty())
+      return;
+    for (Node inlinee : node.inlinees())
+      if (IndirectCalls::Site site = site_of(node, inlinee.site());
+          std::ranges::binary_search(sites, site))
+        out.push_back({site, false, inlinee.name()});
+  };
+  SPROF_TRY(std::vector<Callee> inlined, collect_callees(source, threads, add_inlinees));
+  std::vector<Callee> all;
+  std::ranges::set_union(callees, inlined, std::back_inserter(all));
+  return all;
 }
 
 /// The calls that the description of `body` lists, sorted. There are none if it has no description,

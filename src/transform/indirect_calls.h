@@ -20,7 +20,8 @@ public:
 
   static Result<IndirectCalls> find(const Source &source, unsigned threads);
 
-  /// `caller` must have its checksum, as the nodes of Source::read_versions() do.
+  /// For a call that has a target. `caller` must have its checksum, as the nodes of
+  /// Source::read_versions() do.
   bool contains(Node caller, Location location) const;
 
 private:

@@ -5,10 +5,13 @@
 #include "sprof/merge.h"
 
 #include "names/name_list.h"
+#include "profile/batch.h"
 #include "profile/counts.h"
 #include "profile/descriptions.h"
 #include "profile/gcov_symbols.h"
 #include "profile/keys.h"
+#include "profile/running_sum.h"
+#include "profile/totals.h"
 #include "profile/versions.h"
 #include "sprof/transform.h"
 #include "support/containers/id_table.h"
@@ -78,10 +81,13 @@ Result<void> require_unsharded(const MergeOptions &options) {
 } // namespace
 
 struct Merger::Impl {
-  struct Slot : UnroundedFunction {
+  /// The sum so far for one key and checksum.
+  struct Slot {
     NameId name;
     uint64_t checksum;
     std::vector<Frame> callers;
+    RunningSum sum = {};
+    RunningSum fractions = {}; ///< Empty as long as every weight is whole.
     std::mutex mutex = {};
   };
 
@@ -199,10 +205,10 @@ struct Merger::Impl {
     profile.traits().gcov_symbols = as_trait(gcov_symbols.by_final_name());
   }
 
-  void add_part(Worker &worker, Slot &slot, OwnedFunction &sum) {
+  void add_part(Worker &worker, Slot &slot, RunningSum &sum) {
     Function part = worker.input.finish();
     std::scoped_lock lock(slot.mutex);
-    sum.assign(sum ? sum_pair(*sum, part, worker.sum) : part);
+    sum.add(part, worker.sum);
     if (draft_of(worker.input).saturated || draft_of(worker.sum).saturated)
       saturated = true;
   }
@@ -255,19 +261,39 @@ struct Merger::Impl {
       fractional.stalling.push_back(input_fingerprint);
   }
 
+  std::vector<UnroundedFunction> take_sums() {
+    std::vector<UnroundedFunction> sums(slots.size());
+    std::vector<VersionedBuilder> builders(worker_count(slots.size(), options.threads));
+    auto take_range = [&](size_t begin, size_t end, unsigned worker) {
+      for (size_t i = begin; i < end; i++) {
+        sums[i].sum = slots[i].sum.take(builders[worker]);
+        if (!slots[i].fractions.empty())
+          sums[i].fractions = slots[i].fractions.take(builders[worker]);
+      }
+      if (draft_of(builders[worker]).saturated)
+        saturated = true;
+      return Result<void>();
+    };
+    // No task can fail.
+    (void)parallel_ranges(slots.size(), kFunctionsPerTask, options.threads, take_range);
+    slots.clear();
+    return sums;
+  }
+
   /// With no seed, there is no dither.
-  Function carries_of(const Slot &slot, std::optional<uint64_t> seed, Worker &worker) const {
-    uint64_t dither = seed ? dither_for(*slot.fractions, profile.names(), *seed) : 0;
-    return round_fractions(*slot.fractions, profile.names(), dither, fractional.truncated,
+  Function carries_of(const UnroundedFunction &function, std::optional<uint64_t> seed,
+                      Worker &worker) const {
+    uint64_t dither = seed ? dither_for(*function.fractions, profile.names(), *seed) : 0;
+    return round_fractions(*function.fractions, profile.names(), dither, fractional.truncated,
                            worker.input);
   }
 
-  std::optional<uint64_t> choose_seed() const {
+  std::optional<uint64_t> choose_seed(std::span<const UnroundedFunction> sums) const {
     // Inputs of whole weight enter the seed through the sums, so that only a merge which rounds
     // has to hash them. Fingerprints are linear, so every shard arrives at the same number.
     uint64_t of_whole_parts = skipped;
-    for (const Slot &slot : slots)
-      of_whole_parts += fingerprint(*slot.sum, profile.names());
+    for (const UnroundedFunction &function : sums)
+      of_whole_parts += fingerprint(*function.sum, profile.names());
     uint64_t seed = mix_seed(fractional.contents_seed, of_whole_parts);
     const std::vector<uint64_t> &stalling = fractional.stalling;
     bool may_repeat = !stalling.empty() || fractional.fractions < Wide{kSureCarries} * kUnit;
@@ -280,9 +306,9 @@ struct Merger::Impl {
     Worker worker;
     for (uint64_t draw = 0; draw < kMaxDraws; draw++) {
       uint64_t result = of_whole_parts;
-      for (const Slot &slot : slots)
-        if (slot.fractions)
-          result += fingerprint(carries_of(slot, seed + draw, worker), profile.names());
+      for (const UnroundedFunction &function : sums)
+        if (function.fractions)
+          result += fingerprint(carries_of(function, seed + draw, worker), profile.names());
       // With nothing carried, no other draw could make the result smaller.
       if (result == of_whole_parts || std::ranges::count(stalling, result) == 0)
         return seed + draw;
@@ -290,16 +316,17 @@ struct Merger::Impl {
     return std::nullopt;
   }
 
-  void add_carries() {
-    if (std::ranges::none_of(slots, [](const Slot &slot) { return bool(slot.fractions); }))
+  void add_carries(std::span<UnroundedFunction> sums) {
+    if (std::ranges::none_of(
+            sums, [](const UnroundedFunction &function) { return bool(function.fractions); }))
       return;
-    std::optional<uint64_t> seed = choose_seed();
+    std::optional<uint64_t> seed = choose_seed(sums);
     Worker worker;
-    for (Slot &slot : slots) {
-      if (!slot.fractions)
+    for (UnroundedFunction &function : sums) {
+      if (!function.fractions)
         continue;
-      slot.sum.assign(sum_pair(*slot.sum, carries_of(slot, seed, worker), worker.sum));
-      slot.fractions = {};
+      function.sum.assign(sum_pair(*function.sum, carries_of(function, seed, worker), worker.sum));
+      function.fractions = {};
     }
     saturated = saturated || draft_of(worker.sum).saturated;
   }
@@ -366,23 +393,23 @@ Result<std::vector<std::string>> Merger::partial_sums(uint32_t parts) && {
   if (parts == 0)
     return Error{ErrorCode::InvalidArgument, "a partial sum needs at least one part"};
   const Profile &profile = impl_->profile;
+  std::vector<UnroundedFunction> sums = impl_->take_sums();
   PartialSum whole{.traits = profile.traits(),
                    .has_input = impl_->has_input,
                    .has_functions = impl_->has_functions,
                    .has_own_totals = impl_->has_own_totals,
                    .saturated = impl_->saturated,
-                   .fractional = impl_->fractional};
+                   .fractional = impl_->fractional,
+                   .functions = std::move(sums)};
   for (uint32_t id = 0; id < profile.names().size(); id++)
     whole.names.add(profile.names()[NameId{id}]);
   SPROF_TRY(whole.symbols, profile.symbols());
   for (const auto &[name, symbol] : impl_->gcov_symbols.by_long_name())
     whole.gcov_symbols.push_back(symbol);
   BodySet bodies;
-  for (Impl::Slot &slot : impl_->slots) {
-    if (profile.has_descriptions())
-      bodies.add(*slot.sum);
-    whole.functions.push_back({std::move(slot.sum), std::move(slot.fractions)});
-  }
+  if (profile.has_descriptions())
+    for (const UnroundedFunction &function : whole.functions)
+      bodies.add(*function.sum);
   SPROF_TRY(whole.descriptions, find_descriptions(profile, bodies.keys()));
   return encode_in_parts(whole, parts);
 }
@@ -422,12 +449,12 @@ Result<void> Merger::add_partial_sum(std::string_view bytes) {
 }
 
 Merged Merger::finish() && {
-  impl_->add_carries();
+  std::vector<UnroundedFunction> final_sums = impl_->take_sums();
+  impl_->add_carries(final_sums);
   std::vector<OwnedFunction> sums;
-  sums.reserve(impl_->slots.size());
-  for (Impl::Slot &slot : impl_->slots)
-    sums.push_back(std::move(slot.sum));
-  impl_->slots.clear();
+  sums.reserve(final_sums.size());
+  for (UnroundedFunction &function : final_sums)
+    sums.push_back(std::move(function.sum));
   // Threads made the slots in no fixed order.
   std::ranges::sort(sums, key_less, &OwnedFunction::operator*);
 

@@ -16,14 +16,19 @@ namespace {
 constexpr uintmax_t kSmallFileBytes = 2 << 20;
 // With more small files open at once, memory would grow with the number of inputs.
 constexpr unsigned kMaxOpenFiles = 8;
+// A file up to this size is copied, which takes far fewer system calls than mapping it.
+constexpr uintmax_t kCopiedFileBytes = 32 << 10;
 
-bool is_small(const Input &input) {
+// The largest number for anything but a regular file.
+uintmax_t size_of(const Input &input) {
   std::error_code unknown;
-  return std::filesystem::file_size(input.path, unknown) <= kSmallFileBytes;
+  return std::filesystem::file_size(input.path, unknown);
 }
 
-Result<Reader> open_input(const Input &input, const FleetOptions &options) {
-  SPROF_TRY(Reader reader, Reader::open(input.path, options.read));
+Result<Reader> open_input(const Input &input, uintmax_t size, const FleetOptions &options) {
+  ReadOptions read = options.read;
+  read.file.copy |= size <= kCopiedFileBytes;
+  SPROF_TRY(Reader reader, Reader::open(input.path, read));
   // The merger cannot take back the first half of a file whose second half is damaged.
   if (options.on_invalid)
     SPROF_CHECK(reader.check(options.merge.threads));
@@ -41,8 +46,11 @@ Result<void> add_input(Merger &merger, const Reader &reader, Weight weight, uint
 } // namespace
 
 Result<Merged> merge_files(std::span<const Input> inputs, const FleetOptions &options) {
+  std::vector<uintmax_t> sizes(inputs.size());
+  std::ranges::transform(inputs, sizes.begin(), size_of);
   // Threads share a large file, but take small ones whole.
-  bool one_file_per_thread = std::ranges::all_of(inputs, is_small);
+  bool one_file_per_thread =
+      std::ranges::all_of(sizes, [](uintmax_t size) { return size <= kSmallFileBytes; });
   unsigned threads = one_file_per_thread ? std::min(options.merge.threads, kMaxOpenFiles) : 1;
   FleetOptions per_file = options;
   if (one_file_per_thread)
@@ -52,7 +60,8 @@ Result<Merged> merge_files(std::span<const Input> inputs, const FleetOptions &op
   // Each worker's input, from add() until report().
   std::vector<std::optional<Result<Reader>>> open(worker_count(inputs.size(), threads));
   auto add = [&](size_t index, unsigned worker) -> Result<void> {
-    const Result<Reader> &reader = open[worker].emplace(open_input(inputs[index], per_file));
+    const Result<Reader> &reader =
+        open[worker].emplace(open_input(inputs[index], sizes[index], per_file));
     if (!reader)
       return options.on_invalid ? Result<void>() : reader.error();
     Result<void> added = add_input(merger, *reader, inputs[index].weight, options.max_symbols);

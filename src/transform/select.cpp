@@ -5,8 +5,8 @@
 #include "profile/versions.h"
 #include "sprof/edit.h"
 #include "support/wide.h"
-#include "transform/adaptor.h"
 #include "transform/hotter.h"
+#include "transform/selection.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
@@ -16,28 +16,6 @@
 
 namespace sprof {
 namespace {
-
-class Selection final : public Adaptor {
-public:
-  Selection(const Source &source, std::vector<FunctionIndex> functions, bool keeps_summary = false)
-      : Adaptor(source), functions_(std::move(functions)), keeps_summary_(keeps_summary) {}
-
-  std::optional<Summary> stored_summary() const override {
-    return keeps_summary_ ? original().stored_summary() : std::nullopt;
-  }
-  uint32_t function_count() const override { return static_cast<uint32_t>(functions_.size()); }
-  Result<Function> read(FunctionIndex index, FunctionBuilder &scratch) const override {
-    return Adaptor::read(functions_[index_of(index)], scratch);
-  }
-  Result<void> read_versions(FunctionIndex index, FunctionBuilder &scratch,
-                             const VersionVisitor &visit) const override {
-    return Adaptor::read_versions(functions_[index_of(index)], scratch, visit);
-  }
-
-private:
-  std::vector<FunctionIndex> functions_;
-  bool keeps_summary_;
-};
 
 class Pattern {
 public:
@@ -123,12 +101,10 @@ Result<std::vector<KeyedTotal>> hottest_first(const Source &source, unsigned thr
   return keys;
 }
 
-View select_first(const Source &source, std::span<const KeyedTotal> keys, size_t count,
-                  bool keeps_summary = false) {
-  std::vector<FunctionIndex> functions;
-  for (const KeyedTotal &key : keys.first(count))
-    functions.push_back(key.index);
-  return std::make_unique<Selection>(source, std::move(functions), keeps_summary);
+std::vector<FunctionIndex> indexes_of(std::span<const KeyedTotal> keys) {
+  std::vector<FunctionIndex> functions(keys.size());
+  std::ranges::transform(keys, functions.begin(), &KeyedTotal::index);
+  return functions;
 }
 
 Result<View> select_named(const Source &source, std::span<const KeyedTotal> keys,
@@ -176,7 +152,7 @@ Result<View> keep_hottest(const Source &source, double share, unsigned threads) 
   size_t count = 0;
   for (Wide kept = 0; kept * kScale < wanted; count++)
     kept += keys[count].total;
-  return select_first(source, keys, count);
+  return select_functions(source, indexes_of(std::span(keys).first(count)));
 }
 
 Result<View> keep_hottest_functions(const Source &source, uint32_t count, unsigned threads) {
@@ -213,23 +189,9 @@ Result<View> drop_folded_copies(const Source &source, std::span<const FoldedCopi
   return select_marked(source, stays);
 }
 
-Result<View> limit_size(const Source &source, uint64_t max_bytes, const WriteOptions &options) {
-  SPROF_TRY(std::vector<KeyedTotal> keys, hottest_first(source, options.threads));
-  auto discard = [](std::string_view) { return Result<void>(); };
-  size_t count = keys.size();
-  do {
-    View view = select_first(source, keys, count, options.keep_summary);
-    SPROF_TRY(WriteReport written, write_to(*view, discard, options));
-    if (written.bytes <= max_bytes)
-      return view;
-    // Cold functions are small, so more of them must go than the ratio of the sizes suggests.
-    double ratio = static_cast<double>(max_bytes) / static_cast<double>(written.bytes);
-    auto estimate = static_cast<size_t>(std::llround(static_cast<double>(count) * ratio * ratio));
-    size_t one_fewer = std::max<size_t>(count, 1) - 1;
-    count = std::min(estimate, one_fewer);
-  } while (count > 0);
-  return Error{ErrorCode::LimitExceeded,
-               "no function is left under a size limit of " + std::to_string(max_bytes) + " bytes"};
+Result<std::vector<FunctionIndex>> indexes_hottest_first(const Source &source, unsigned threads) {
+  SPROF_TRY(std::vector<KeyedTotal> keys, hottest_first(source, threads));
+  return indexes_of(keys);
 }
 
 } // namespace sprof

@@ -1,5 +1,6 @@
 #include "transform/tally.h"
 
+#include "profile/access.h"
 #include "profile/counts.h"
 #include "sprof/edit.h"
 #include "support/parallel.h"
@@ -9,6 +10,9 @@
 namespace sprof {
 
 uint64_t samples_in(Node tree) {
+  // With no attributes, no inlinee is marked as counted elsewhere.
+  if (tree.index() == 0 && data_of(tree.function()).extras == nullptr)
+    return sum_of(tree.function().all_lines());
   uint64_t samples = sum_of(tree.lines());
   for (Node inlinee : tree.inlinees())
     if ((inlinee.attributes() & kAlsoInBaseProfile) == 0)

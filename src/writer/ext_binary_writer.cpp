@@ -7,6 +7,7 @@
 #include "format/section_table.h"
 #include "names/guids.h"
 #include "names/name_list.h"
+#include "sprof/profile.h"
 #include "support/containers/id_table.h"
 #include "support/hash.h"
 #include "support/parallel.h"
@@ -15,6 +16,7 @@
 #include "writer/losses.h"
 #include "writer/readable.h"
 #include "writer/record_encoder.h"
+#include "writer/size_trials.h"
 #include "writer/table_encoder.h"
 #include "writer/versions_writer.h"
 
@@ -39,7 +41,25 @@ OptionalFields optional_fields(const Plan &plan) {
 struct EncodedSection {
   Section entry;
   Bytes payload = {};
+  /// Names that follow the payload, and their bytes. Names are often most of a file, so unless they
+  /// must be compressed they go straight to the output.
+  std::span<const Name> strings = {};
+  uint64_t string_bytes = 0;
+
+  uint64_t size() const { return payload.size() + string_bytes; }
 };
+
+Result<void> write_strings(std::span<const Name> names, const ByteSink &sink) {
+  // Typical names then fill a buffer that stays in the cache.
+  constexpr size_t kNamesPerWrite = 2048;
+  Bytes buffer;
+  for (size_t at = 0; at < names.size(); at += kNamesPerWrite) {
+    buffer.clear();
+    encode_strings(names.subspan(at, std::min(kNamesPerWrite, names.size() - at)), buffer);
+    SPROF_CHECK(sink(buffer.view()));
+  }
+  return {};
+}
 
 class ExtBinaryWriter {
 public:
@@ -52,6 +72,30 @@ public:
   }
 
   Result<void> write(const ByteSink &sink, WriteReport &report) {
+    SPROF_CHECK(add_sections(report));
+    SPROF_CHECK(compress());
+    return emit(sink);
+  }
+
+  Result<uint64_t> estimate_size() {
+    WriteReport ignored;
+    SPROF_CHECK(add_sections(ignored));
+    uint64_t bytes = 0;
+    if (options_.index)
+      add_index();
+    for (const EncodedSection &section : sections_) {
+      uint64_t stored = section.size();
+      if (codec_ != Compression::None && !is_own_section(section.entry.type)) {
+        SPROF_TRY(stored, estimate_compressed_size(section.payload.view(), section.entry.type,
+                                                   codec_, options_.threads));
+      }
+      bytes += kSectionEntryBytes + stored;
+    }
+    return bytes;
+  }
+
+private:
+  Result<void> add_sections(WriteReport &report) {
     if (split_ && traits_.context_sensitive)
       return Error{ErrorCode::Unsupported,
                    "the split layout cannot hold a context-sensitive profile"};
@@ -66,11 +110,9 @@ public:
     SPROF_CHECK(add_versions());
     SPROF_CHECK(add_descriptions());
     sort_into_table_order();
-    SPROF_CHECK(compress());
-    return emit(sink);
+    return {};
   }
 
-private:
   /// Returns the payload to fill. Sections may be added in any order.
   Bytes &add_section(uint64_t type, uint64_t flags) {
     sections_.push_back({.entry = {type, flags}});
@@ -150,8 +192,15 @@ private:
         out.put_u64(static_cast<uint64_t>(guid));
       return require_distinct_guids();
     }
-    std::vector<uint64_t> starts = encode_strings(plan_.names, out);
-    for (size_t id = 0; id < starts.size(); id += kNamesPerStart)
+    std::vector<uint64_t> starts = string_offsets(plan_.names, out.size());
+    if (codec_ == Compression::None) {
+      sections_.back().strings = plan_.names;
+      sections_.back().string_bytes = starts.back() - starts.front();
+    } else {
+      out.claim(starts.back());
+      encode_strings(plan_.names, out);
+    }
+    for (size_t id = 0; id < plan_.names.size(); id += kNamesPerStart)
       index_.name_starts.push_back(starts[id]);
     SPROF_CHECK(require_no_nul(plan_.hidden_names));
     return require_no_nul(plan_.names);
@@ -270,7 +319,9 @@ private:
       store_eytzinger(out, 0, next);
       return {};
     }
-    index_.symbol_offsets = encode_strings(symbols, add_section(kSymbols, 0));
+    encode_strings(symbols, add_section(kSymbols, 0));
+    index_.symbol_offsets = string_offsets(symbols, 0);
+    index_.symbol_offsets.pop_back();
     if (options_.index)
       index_.symbol_guids = guids_of(symbols);
     return require_no_nul(symbols);
@@ -299,6 +350,7 @@ private:
     // then takes a section.
     bool whole_streams = codec_ == Compression::Zlib && !options_.index;
     uint64_t least_bytes = least_stored_bytes(inflation());
+    const auto *cache = dynamic_cast<const CompressionCache *>(&plan_.source);
     SPROF_CHECK(
         parallel_for(sections_.size(), whole_streams ? options_.threads : 1,
                      [&](size_t at, unsigned) -> Result<void> {
@@ -308,7 +360,7 @@ private:
                        section.entry.flags |= kCompressed;
                        SPROF_TRY(index_.sections[at],
                                  compress_section(section.payload, section.entry.type, codec_,
-                                                  options_.index, options_.threads));
+                                                  options_.index, options_.threads, cache));
                        return {};
                      }));
     pad_to(least_bytes, kNames);
@@ -336,7 +388,7 @@ private:
   void pad_to(uint64_t least_bytes, uint64_t padded_type) {
     uint64_t stored = 0;
     for (const EncodedSection &section : sections_)
-      stored += section.payload.size();
+      stored += section.size();
     if (stored < least_bytes)
       sections_[position_of(padded_type)].payload.put(std::string(least_bytes - stored, '\0'));
   }
@@ -372,7 +424,7 @@ private:
     uint64_t end = header.size() + count * kSectionEntryBytes;
     auto place_at_end = [&](EncodedSection &section) {
       section.entry.offset = end;
-      section.entry.size = section.payload.size();
+      section.entry.size = section.size();
       end += section.entry.size;
     };
     for (EncodedSection *section : file_order)
@@ -387,8 +439,10 @@ private:
       put_section_entry(section.entry, header);
     SPROF_CHECK(sink(header.view()));
     // Each payload is freed once it is written.
-    for (EncodedSection *section : file_order)
+    for (EncodedSection *section : file_order) {
       SPROF_CHECK(sink(std::exchange(section->payload, {}).view()));
+      SPROF_CHECK(write_strings(section->strings, sink));
+    }
     return {};
   }
 
@@ -414,6 +468,15 @@ private:
 
 Result<void> write_ext_binary(const Plan &plan, const ByteSink &sink, WriteReport &report) {
   return ExtBinaryWriter(plan).write(sink, report);
+}
+
+Result<uint64_t> estimate_written_size(const Source &source, const WriteOptions &options) {
+  SPROF_TRY(Plan plan, Plan::make(source, options));
+  if (plan.has_duplicate_names) {
+    SPROF_TRY(Profile joined, Profile::copy_of(source));
+    return estimate_written_size(joined, options);
+  }
+  return ExtBinaryWriter(plan).estimate_size();
 }
 
 } // namespace sprof

@@ -4,6 +4,7 @@
 #include "format/layout.h"
 #include "profile/counts.h"
 #include "profile/gcov_symbols.h"
+#include "profile/totals.h"
 #include "writer/gcc_records.h"
 #include "writer/gcov_names.h"
 #include "writer/losses.h"

@@ -1,6 +1,9 @@
 #include "writer/record_encoder.h"
 
 #include "writer/fields.h"
+#include "writer/node_order.h"
+
+#include <vector>
 
 namespace sprof {
 namespace {
@@ -18,36 +21,65 @@ class RecordEncoder {
 public:
   RecordEncoder(const Plan &plan, OptionalFields fields) : plan_(plan), fields_(fields) {}
 
-  char *store_node(char *at, Node node) const {
-    at = store_small(store_uleb(at, node.total()), node.lines().size());
+  char *store_record(char *at, Function function) const {
+    // A node's vtables follow its inlinees, so it stays here until those are all written.
+    struct OpenNode {
+      Node node;
+      uint32_t awaited_inlinees;
+    };
+    std::vector<OpenNode> open;
+    NodeOrder order(plan_, function);
+    for (uint32_t index : order.indexes()) {
+      Node node = function.node(index);
+      at = store_body(store_call(at, node), node);
+      at = store_small(at, order.inlinee_count(index));
+      if (fields_.vtables) [[unlikely]] {
+        open.push_back({node, order.inlinee_count(index)});
+        for (; !open.empty() && open.back().awaited_inlinees-- == 0; open.pop_back())
+          at = store_vtables(at, open.back().node.vtables());
+      }
+    }
+    return at;
+  }
+
+  char *store_metadata(char *at, Function function) const {
+    if (!fields_.inlinee_metadata)
+      return store_own_metadata(at, function.root());
+    NodeOrder order(plan_, function);
+    for (uint32_t index : order.indexes()) {
+      Node node = function.node(index);
+      at = store_own_metadata(store_call(at, node), node);
+      at = store_small(at, order.inlinee_count(index));
+    }
+    return at;
+  }
+
+private:
+  /// What comes before an inlinee. The root has its key instead.
+  char *store_call(char *at, Node node) const {
+    if (node.index() == 0)
+      return at;
+    return store_uleb(store_location(at, node.site()), plan_.rank(node.name()));
+  }
+
+  char *store_body(char *at, Node node) const {
+    std::span<const Line> lines = node.lines();
     std::span<const Target> calls = node.targets();
-    for (const Line &line : node.lines()) {
+    at = store_small(store_uleb(at, node.total()), lines.size());
+    for (Line line : lines) {
       at = store_uleb(store_location(at, line.location), line.count);
       if (calls.empty() || calls[0].location != line.location)
         *at++ = 0; // No targets.
       else
         at = store_targets(at, take_targets(calls, line.location), TargetOrder::ByCount);
     }
-    at = store_inlinees<&RecordEncoder::store_node>(at, node);
-    return fields_.vtables ? store_vtables(at, node.vtables()) : at;
+    return at;
   }
 
-  char *store_metadata(char *at, Node node) const {
+  char *store_own_metadata(char *at, Node node) const {
     if (fields_.checksums)
       at = store_uleb(at, node.checksum());
-    if (fields_.attributes)
-      at = store_small(at, node.attributes());
-    return fields_.inlinee_metadata ? store_inlinees<&RecordEncoder::store_metadata>(at, node) : at;
-  }
-
-private:
-  template <auto StoreNode> char *store_inlinees(char *at, Node node) const {
-    at = store_small(at, node.inlinees().size());
-    plan_.for_each_inlinee(node, [&](Node inlinee) {
-      at = store_uleb(store_location(at, inlinee.site()), plan_.rank(inlinee.name()));
-      at = (this->*StoreNode)(at, inlinee);
-    });
-    return at;
+    return fields_.attributes ? store_small(at, node.attributes()) : at;
   }
 
   char *store_targets(char *at, std::span<const Target> targets, TargetOrder order) const {
@@ -79,13 +111,13 @@ private:
 void encode_record(const Plan &plan, OptionalFields fields, Function function, uint32_t key,
                    Bytes &out) {
   char *at = store_uleb(store_uleb(claim_for(function, out), function.head()), key);
-  out.set_end(RecordEncoder(plan, fields).store_node(at, function.root()));
+  out.set_end(RecordEncoder(plan, fields).store_record(at, function));
 }
 
 void encode_metadata(const Plan &plan, OptionalFields fields, Function function, uint32_t key,
                      Bytes &out) {
   char *at = store_uleb(claim_for(function, out), key);
-  out.set_end(RecordEncoder(plan, fields).store_metadata(at, function.root()));
+  out.set_end(RecordEncoder(plan, fields).store_metadata(at, function));
 }
 
 } // namespace sprof

@@ -24,18 +24,19 @@ void encode_summary(const Summary &summary, Bytes &out) {
       out.put_uleb(field);
 }
 
-std::vector<uint64_t> encode_strings(std::span<const Name> names, Bytes &out) {
-  std::vector<uint64_t> starts(names.size());
-  uint64_t end = out.size();
-  for (size_t i = 0; i < names.size(); i++)
-    starts[i] = std::exchange(end, end + names[i].text().size() + 1);
-  out.claim(end - out.size());
+void encode_strings(std::span<const Name> names, Bytes &out) {
   constexpr size_t kPrefetchDistance = 16;
   for (size_t i = 0; i < names.size(); i++) {
     prefetch_text(names[std::min(i + kPrefetchDistance, names.size() - 1)]);
     out.put_cstring(names[i].text());
   }
-  return starts;
+}
+
+std::vector<uint64_t> string_offsets(std::span<const Name> names, uint64_t start) {
+  std::vector<uint64_t> offsets(names.size() + 1, start);
+  for (size_t i = 0; i < names.size(); i++)
+    offsets[i + 1] = offsets[i] + names[i].text().size() + 1;
+  return offsets;
 }
 
 } // namespace sprof

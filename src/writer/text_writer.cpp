@@ -3,10 +3,9 @@
 
 #include "names/name_list.h"
 #include "profile/text_limit.h"
+#include "support/simd/decimal.h"
 #include "writer/losses.h"
 #include "writer/text_names.h"
-
-#include <charconv>
 
 namespace sprof {
 namespace {
@@ -31,7 +30,6 @@ public:
 private:
   /// Enough for a location, a number and their punctuation.
   static constexpr size_t kRoom = 64;
-  static constexpr size_t kMaxDigits = 20; ///< Of a 64-bit number.
 
   bool too_large() const { return least_bytes_ > plan_.options.max_function_text_bytes; }
 
@@ -53,25 +51,18 @@ private:
       out_.put(" !Flat\n");
   }
 
-  static char *store_number(char *at, uint64_t value) {
-    if (value >= 10)
-      return std::to_chars(at, at + kMaxDigits, value).ptr;
-    *at = static_cast<char>('0' + value);
-    return at + 1;
-  }
-
   static char *store_location(char *at, Location location) {
-    at = store_number(at, location.line);
+    at = store_decimal(at, location.line);
     if (location.discriminator == 0)
       return at;
     *at++ = '.';
-    return store_number(at, location.discriminator);
+    return store_decimal(at, location.discriminator);
   }
 
   void print_number(char before, uint64_t value) {
     char *at = out_.claim(kRoom);
     *at++ = before;
-    out_.set_end(store_number(at, value));
+    out_.set_end(store_decimal(at, value));
   }
 
   char *indent(size_t depth) {
@@ -83,10 +74,15 @@ private:
     return at + depth;
   }
 
-  void begin_line(size_t depth, Location location) {
+  /// Leaves room for a number.
+  [[gnu::always_inline]] char *store_line_start(size_t depth, Location location) {
     char *at = store_location(indent(depth), location);
     *at++ = ':';
-    out_.set_end(at);
+    return at;
+  }
+
+  void begin_line(size_t depth, Location location) {
+    out_.set_end(store_line_start(depth, location));
   }
 
   void print_named(NameId name, uint64_t count) {
@@ -130,16 +126,20 @@ private:
       }
     };
     for (const Line &line : node.lines()) {
-      place_vtables_before(&line);
-      begin_line(depth, line.location);
-      print_number(' ', line.count);
+      if (!vtables.empty()) [[unlikely]]
+        place_vtables_before(&line);
+      char *at = store_line_start(depth, line.location);
+      *at++ = ' ';
+      out_.set_end(store_decimal(at, line.count));
       if (!calls.empty() && calls[0].location == line.location)
         plan_.for_each_target(take_targets(calls, line.location), TargetOrder::ByCount,
                               [&](const Target &call) { print_named(call.name, call.count); });
       out_.push_back('\n');
-      print_vtables(depth, take_targets(vtables, line.location));
+      if (!vtables.empty()) [[unlikely]]
+        print_vtables(depth, take_targets(vtables, line.location));
     }
-    place_vtables_before(nullptr);
+    if (!vtables.empty()) [[unlikely]]
+      place_vtables_before(nullptr);
   }
 
   void print_node(Node node, size_t depth) {

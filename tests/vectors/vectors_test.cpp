@@ -4,7 +4,9 @@
 #include "names/guids.h"
 #include "profile/access.h"
 #include "reader/record_decoder.h"
+#include "support/containers/buffer.h"
 
+#include <numeric>
 #include <random>
 
 using namespace sprof;
@@ -98,8 +100,10 @@ TEST_CASE("sound and damaged records decode the same at every level") {
       grammar.vectors = Vectors::None;
       std::string portable = outcome(records, grammar);
       REQUIRE((damage != 0 || contains(portable, " bytes\n")));
-      grammar.vectors = all.back();
-      CHECK(outcome(records, grammar) == portable);
+      for (Vectors level : all) {
+        grammar.vectors = level;
+        CHECK(outcome(records, grammar) == portable);
+      }
       records[random() % std::min<size_t>(records.size(), 200)] = static_cast<char>(random());
     }
   }
@@ -117,4 +121,14 @@ TEST_CASE("names of every length hash the same at every level") {
     hash_names(names, guids.data(), level);
     CHECK(std::ranges::equal(guids, names, {}, {}, &Name::guid));
   }
+}
+
+TEST_CASE("a buffer keeps its contents as it grows through huge pages") {
+  constexpr size_t kCount = 3 * kHugePage / sizeof(size_t);
+  Buffer<size_t> buffer;
+  for (size_t i = 0; i < kCount; i++)
+    buffer.push_back(i);
+  std::vector<size_t> expected(kCount);
+  std::iota(expected.begin(), expected.end(), 0);
+  CHECK(std::ranges::equal(buffer, expected));
 }

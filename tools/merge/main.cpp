@@ -1,6 +1,7 @@
 // sprof-merge: merges, converts and edits profiles.
 #include "common/mapped_inputs.h"
 #include "merge/edits.h"
+#include "merge/heap.h"
 #include "merge/merge_log.h"
 #include "sprof/edit.h"
 #include "sprof/files.h"
@@ -170,7 +171,7 @@ Result<void> convert(const MergeFlags &flags, const std::string &path, const std
 
 Result<void> merge(const MergeFlags &flags, std::vector<Input> files, const std::string &output,
                    FleetOptions options, Edits &edits) {
-  MergeLog log(flags, options);
+  MergeLog log(flags, options, /*has_total=*/false);
   if (flags.equal_weights) {
     SPROF_TRY(files, equalize_weights(files, options));
   }
@@ -184,7 +185,7 @@ Result<void> update(const MergeFlags &flags, std::span<const Input> inputs,
                     const std::string &total, const FleetOptions &fleet, Edits &edits) {
   SPROF_CHECK(require_not_packed(total));
   UpdateOptions options{.fleet = fleet, .consume = flags.consume};
-  MergeLog log(flags, options.fleet);
+  MergeLog log(flags, options.fleet, /*has_total=*/true);
   options.on_wait = [&] { note_waiting_for(total); };
   options.on_start = [&](std::span<const Input> files) { log.start(files); };
   auto save = [&](const Merged &merged, const std::filesystem::path &path) -> Result<void> {
@@ -244,6 +245,7 @@ Result<void> run(const MergeFlags &flags) {
 
 int main(int argc, char **argv) {
   using namespace sprof::tool;
+  use_huge_pages_for_heap();
   MergeFlags flags;
   return run_tool("sprof-merge", std::string(kHelp) + std::string(kOutputHelp), argc, argv,
                   [&] { return run(flags); });

@@ -4,7 +4,8 @@
 
 namespace sprof::tool {
 
-MergeLog::MergeLog(const MergeFlags &flags, FleetOptions &options) : flags_(flags) {
+MergeLog::MergeLog(const MergeFlags &flags, FleetOptions &options, bool has_total)
+    : flags_(flags), has_total_(has_total) {
   options.on_added = [this](const Input &input, const Reader &reader) {
     note_added(input, reader);
   };
@@ -26,7 +27,7 @@ void MergeLog::start(std::span<const Input> files) {
 void MergeLog::note_added(const Input &input, const Reader &reader) {
   warn_if_empty(input.path, reader);
   warn_of_skipped(input.path, reader);
-  if (same_file(input.path, flags_.output.path()))
+  if (has_total_ && same_file(input.path, flags_.output.path()))
     write_ = flags_.output.write_options_replacing(reader);
   if (gcov_input_.empty() && reader.format() == Format::Gcov)
     gcov_input_ = input.path;

@@ -12,8 +12,9 @@ namespace sprof::tool {
 /// Follows a merge: shows its progress, warns of its inputs, and learns from them how to write it.
 class MergeLog {
 public:
-  /// Sets the callbacks of `options`, which then refer to this.
-  MergeLog(const MergeFlags &flags, FleetOptions &options);
+  /// Sets the callbacks of `options`, which then refer to this. `has_total` says whether the output
+  /// is among the inputs.
+  MergeLog(const MergeFlags &flags, FleetOptions &options, bool has_total);
   MergeLog(const MergeLog &) = delete;
   MergeLog &operator=(const MergeLog &) = delete;
 
@@ -27,6 +28,7 @@ private:
   void note_added(const Input &input, const Reader &reader);
 
   const MergeFlags &flags_;
+  bool has_total_;
   std::optional<Progress> progress_;
   WriteOptions write_;
   size_t added_ = 0;
