@@ -27,6 +27,24 @@ def first_function(inputs: Inputs) -> Input:
                  prefix="@")
 
 
+def inputs_of_one_function(inputs: Inputs, count: int) -> Input:
+    """A list of text profiles, each of which adds five new inlinees to the same function."""
+    folder = inputs.data / f"one-function-{count}"
+    program = r"""BEGIN {
+        for (i = 0; i < count; i++) {
+            file = folder "/" i
+            print "big:50:1" > file
+            for (site = 0; site < 5; site++)
+                print " " site ": in" i "_" site ":10\n  1: 10" > file
+            close(file)
+            print file
+        }
+    }"""
+    return Input(folder.with_suffix(".list"),
+                 ["sh", "-c", 'mkdir -p "$0" && awk -v folder="$0" -v count="$1" "$2" > "$3"',
+                  folder, str(count), program, OUTPUT])
+
+
 def fleet(inputs: Inputs) -> list[Table]:
     def recordings(count: int) -> Command:
         return [inputs.generated(functions=200, recording=i + 1) for i in range(count)]
@@ -34,11 +52,17 @@ def fleet(inputs: Inputs) -> list[Table]:
     def ours(count: int) -> Command:
         return [inputs.program("sprof-merge"), *recordings(count), "-o", OUTPUT]
 
+    small: Command = ["-f", inputs_of_one_function(inputs, 10_000)]
     return [
-        Table("A fleet", "Recordings of a program of 200 functions, 125 KB each.",
+        Table("A fleet",
+              "Recordings of a program of 200 functions, 125 KB each, and text files that each add "
+              "five new inlinees to the same function.",
               [Processes("merge 1,000 recordings", ours(1000),
                          [*PROFDATA, *recordings(1000), "-o", OUTPUT], inputs.same_profile, 15,
-                         reads=recordings(1000))]),
+                         reads=recordings(1000)),
+               Processes("merge 10,000 inputs into one function",
+                         [inputs.program("sprof-merge"), *small, "-o", OUTPUT],
+                         [*PROFDATA, *small, "-o", OUTPUT], inputs.same_profile, 5)]),
         Table("A hundred times the fleet",
               "The same merge against sprof itself on 10 of the recordings. The target allows 1.5 "
               "times the memory.",
@@ -103,5 +127,31 @@ def transforms(inputs: Inputs) -> Table:
               ["--sample-merge-cold-context", "--sample-trim-cold-context"])])
 
 
+def removals(inputs: Inputs, count: int) -> Input:
+    """Arguments that remove `count` functions of the large profile, from all over it."""
+    script = 'grep -a "^[^ #]" "$0" | awk -F: "NR % 1000 == 0 { print \\"--remove=\\" \\$1 }"'
+    return Input(inputs.data / f"remove-{count}.args",
+                 ["sh", "-c", f'{script} | head -n {count} > "$1"', inputs.text(), OUTPUT],
+                 prefix="@")
+
+
+def options_against_plain(inputs: Inputs) -> Table:
+    def merge(*arguments: str | Input) -> Command:
+        return [inputs.program("sprof-merge"), *arguments, "-o", OUTPUT]
+
+    large, medium = inputs.by_llvm(), inputs.generated(functions=15_000)
+    zlib = "--compress=zlib"
+    return Table(
+        "What an option costs",
+        "`sprof-merge` against itself: removing 100 functions against removing one, and a size "
+        "limit of about two thirds against the same compressed rewrite of 15,000 functions. The "
+        "targets allow 1.2 and 1.5 times the time.",
+        [Processes("`--remove` with 100 names", merge(large, removals(inputs, 100)),
+                   merge(large, removals(inputs, 1)), None, 1 / 1.2, threaded=False),
+         Processes("`--output-size-limit` with zlib",
+                   merge(medium, zlib, "--output-size-limit=4000000"), merge(medium, zlib), None,
+                   1 / 1.5, threaded=False)], peer="Plain", charted=False)
+
+
 def tables(inputs: Inputs) -> list[Table]:
-    return [*fleet(inputs), views(inputs), transforms(inputs)]
+    return [*fleet(inputs), views(inputs), transforms(inputs), options_against_plain(inputs)]

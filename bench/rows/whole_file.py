@@ -7,6 +7,9 @@ from driver.model import OUTPUT, Command, Input, Processes, Table
 
 ORDER = 20
 
+REAL_PROFILES = ["android/libharfbuzz_ng-2025-03-14.afdo", "cachyos/perf-zen4-2024-11-06.afdo",
+                 "android/keystore2-2025-03-14.afdo", "android/libart_arm-2023-10-12.afdo"]
+
 
 def tables(inputs: Inputs) -> list[Table]:
     load, dump = inputs.program("bench-load"), inputs.program("sprof-dump")
@@ -40,11 +43,36 @@ def tables(inputs: Inputs) -> list[Table]:
                   check(f"check `{largest.stem}`", largest, 20),
                   merge(f"`{largest.stem}` to text", [largest], ["--text"], 15)]
 
+    indexed = inputs.indexed(large)
+    without_avx512: Command = ["env", "GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX512F", dump, "--check"]
+
+    medium = inputs.generated(functions=15_000)
+    medium_text = Input(inputs.data / "medium.txt", [*PROFDATA, "--text", medium, "-o", OUTPUT])
+    medium_recordings = [inputs.generated(functions=15_000, recording=number)
+                         for number in range(1, 5)]
+    real = [path for pattern in REAL_PROFILES for path in inputs.real(pattern)]
+    ordinary = [
+        *(merge(f"rewrite `{path.stem}`", [path], binary, 30) for path in real),
+        merge("text to binary", [medium_text], binary, 30),
+        merge("binary to text", [medium], ["--text"], 30),
+        merge("merge 4 recordings", medium_recordings, binary, 30, 16),
+    ]
+
     tiny = inputs.generated(functions=26)
     return [
+        Table("Files of ordinary size",
+              "`sprof-merge` against `llvm-profdata merge --sample` with the same flags, on real "
+              "profiles of 0.7 to 4 MB and on 15,000 generated functions.", ordinary),
         Table("Whole files",
               "`sprof-merge` against `llvm-profdata merge --sample` with the same flags. Loading "
               "and `sprof-dump --check` are set against LLVM's reader loading the file.", whole),
+        Table("Without AVX-512",
+              "`sprof-dump --check` with AVX-512 turned off through glibc, against itself with all "
+              "that the processor has. The target allows 1.3 times the time.",
+              [Processes(job, [*without_avx512, file], [dump, "--check", file], None, 1 / 1.3,
+                         threaded=False)
+               for job, file in [("check", large), ("check with an index", indexed)]],
+              peer="With AVX-512", charted=False),
         Table("A 20 KB profile", "Start-up is nearly all of the cost. The peer is `llvm-profdata`.",
               [Processes("`sprof-dump`", [dump, tiny, "--format", "text"],
                          [*PROFDATA, "--text", tiny], same_text, 1, reads=[tiny]),
