@@ -45,7 +45,14 @@ class Inputs:
 
     def text(self) -> Input:
         return Input(self.data / "strings.txt",
-                     [*PROFDATA, "--text", self.by_llvm(), "-o", OUTPUT])
+                     [self.program("sprof-dump"), self.by_llvm(), "--format=text", "-o", OUTPUT])
+
+    def medium(self, recording: int = 0) -> Input:
+        """A profile on which LLVM takes seconds, not minutes."""
+        return self.generated(functions=15_000, recording=recording)
+
+    def medium_text(self) -> Input:
+        return Input(self.data / "medium.txt", [*PROFDATA, "--text", self.medium(), "-o", OUTPUT])
 
     def indexed(self, profile: Path | Input) -> Input:
         """`profile` as this build of sprof-merge rewrites it."""

@@ -21,9 +21,9 @@ def similarity(output: Path) -> str:
 
 
 def first_function(inputs: Inputs) -> Input:
-    """An argument that names a function of the large profile."""
-    return Input(inputs.data / "first-function.args",
-                 ["sh", "-c", 'head -n 1 "$0" | cut -d: -f1 > "$1"', inputs.text(), OUTPUT],
+    """An argument that names a function of the medium profile."""
+    return Input(inputs.data / "first-of-medium.args",
+                 ["sh", "-c", 'head -n 1 "$0" | cut -d: -f1 > "$1"', inputs.medium_text(), OUTPUT],
                  prefix="@")
 
 
@@ -71,33 +71,32 @@ def fleet(inputs: Inputs) -> list[Table]:
 
 
 def views(inputs: Inputs) -> Table:
-    large = inputs.by_llvm()
+    medium = inputs.medium()
     # Naming a function keeps llvm-profdata from printing all of them: its quickest `show`.
-    quiet: Command = [*SHOW, large, "--hot-func-list", "--function=main"]
+    quiet: Command = [*SHOW, medium, "--hot-func-list", "--function=main"]
 
     def view(*flags: str | Input, peer: Command = quiet) -> Processes:
         job = f"`{flags[0]}`" if flags else "the overview"
-        return Processes(job, [inputs.program("sprof-dump"), large, *flags], peer, None, 10,
-                         reads=[large])
+        return Processes(job, [inputs.program("sprof-dump"), medium, *flags], peer, None, 10)
 
     one = [view(flag, first_function(inputs)) for flag in ["--function", "--calls"]]
-    recordings = [inputs.generated(recording=number) for number in (1, 2)]
+    recordings = [inputs.medium(number) for number in (1, 2)]
     return Table(
         "Views and comparison",
         "`sprof-dump` against `llvm-profdata show --hot-func-list` with its listing of functions "
-        "turned off, and `sprof-diff` against `llvm-profdata overlap`.",
+        "turned off, and `sprof-diff` against `llvm-profdata overlap`, on 15,000 functions.",
         [view(), *one, view("--heat"), view("--hot-calls"), view("--indirect-calls"),
-         view("--sizes"), view("--format=folded", peer=[*SHOW, large]),
+         view("--sizes"), view("--format=folded", peer=[*SHOW, medium]),
          Processes("`sprof-diff`", [inputs.program("sprof-diff"), *recordings],
-                   [llvm_tool("llvm-profdata"), "overlap", "--sample", *recordings], similarity, 10,
-                   reads=recordings)])
+                   [llvm_tool("llvm-profdata"), "overlap", "--sample", *recordings], similarity,
+                   10)])
 
 
 def transforms(inputs: Inputs) -> Table:
     def edit(job: str, file: Input, flags: Command, shared: bool = True) -> Processes:
         ours: Command = [inputs.program("sprof-merge"), "--no-index", file, *flags, "-o", OUTPUT]
         return Processes(job, ours, [*PROFDATA, file, *(flags if shared else []), "-o", OUTPUT],
-                         same_samples if shared else None, 10, reads=[file])
+                         same_samples if shared else None, 10)
 
     def same_samples(output: Path) -> str:
         """LLVM's binary drops the attributes of a nested profile."""
@@ -105,22 +104,23 @@ def transforms(inputs: Inputs) -> Table:
                         inputs.program("sprof-dump"), output], check=True)
         return same_text(Path(f"{output}.txt"))
 
-    large, contexts = inputs.by_llvm(), inputs.generated("contexts", functions=10_000)
+    medium, contexts = inputs.medium(), inputs.generated("contexts", functions=10_000)
     layout = "--convert-sample-profile-layout"
-    renames = Input(inputs.data / "strings.renames",
-                    ["sh", "-c", 'sed "s/.*/& &.new/" "$0" > "$1"', inputs.request(), OUTPUT])
+    renames = Input(inputs.data / "medium.renames",
+                    ["sh", "-c", 'sed "s/.*/& &.new/" "$0" > "$1"', inputs.request(medium),
+                     OUTPUT])
     return Table(
         "Transforms",
         "`sprof-merge` against `llvm-profdata merge --sample` with the same flags. Where that has "
-        "no such flag, the peer is its plain rewrite. Neither writes an index. The contexts are "
-        "those of 10,000 functions, about 135,000.",
-        [edit("flatten", large, [f"{layout}=flat"]),
-         edit("rename", large, ["-r", renames]),
-         edit("filter", large, ["--no-function=[Ss]et.*[0-9]"]),
-         edit("size limit", large, ["--output-size-limit=50000000"]),
-         edit("remove a function", large, ["--remove", first_function(inputs)], shared=False),
-         edit("keep the hottest 99%", large, ["--keep-hottest=99"], shared=False),
-         edit("cap targets", large, ["--max-targets=1"], shared=False),
+        "no such flag, the peer is its plain rewrite. Neither writes an index. The profile has "
+        "15,000 functions, or about 135,000 contexts.",
+        [edit("flatten", medium, [f"{layout}=flat"]),
+         edit("rename", medium, ["-r", renames]),
+         edit("filter", medium, ["--no-function=[Ss]et.*[0-9]"]),
+         edit("size limit", medium, ["--output-size-limit=7500000"]),
+         edit("remove a function", medium, ["--remove", first_function(inputs)], shared=False),
+         edit("keep the hottest 99%", medium, ["--keep-hottest=99"], shared=False),
+         edit("cap targets", medium, ["--max-targets=1"], shared=False),
          edit("flatten contexts", contexts, [f"{layout}=flat"]),
          edit("nest contexts", contexts, [f"{layout}=nest"]),
          edit("merge and trim cold contexts", contexts,
@@ -139,7 +139,7 @@ def options_against_plain(inputs: Inputs) -> Table:
     def merge(*arguments: str | Input) -> Command:
         return [inputs.program("sprof-merge"), *arguments, "-o", OUTPUT]
 
-    large, medium = inputs.by_llvm(), inputs.generated(functions=15_000)
+    large, medium = inputs.by_llvm(), inputs.medium()
     zlib = "--compress=zlib"
     return Table(
         "What an option costs",

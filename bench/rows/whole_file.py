@@ -5,7 +5,7 @@ from pathlib import Path
 from driver.inputs import PROFDATA, Inputs, same_text
 from driver.model import OUTPUT, Command, Input, Processes, Table
 
-ORDER = 20
+ORDER = 5
 
 REAL_PROFILES = ["android/libharfbuzz_ng-2025-03-14.afdo", "cachyos/perf-zen4-2024-11-06.afdo",
                  "android/keystore2-2025-03-14.afdo", "android/libart_arm-2023-10-12.afdo"]
@@ -31,10 +31,6 @@ def tables(inputs: Inputs) -> list[Table]:
         Processes("load and keep everything", [load, "sprof", large], [load, "llvm", large],
                   same_text, 10, 8, threaded=False, reads=[large]),
         check("check", large, 20),
-        merge("text to binary", [inputs.text()], binary, 15),
-        merge("binary to text", [large], ["--text"], 15),
-        merge("write compressed", [large], [*binary, "--compress-all-sections"], 10),
-        merge("write MD5 names", [large], [*binary, "--use-md5"], 10),
         merge("merge 4 recordings", recordings, binary, 15, 8),
     ]
     if android := inputs.real("android/*.afdo"):
@@ -46,15 +42,15 @@ def tables(inputs: Inputs) -> list[Table]:
     indexed = inputs.indexed(large)
     without_avx512: Command = ["env", "GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX512F", dump, "--check"]
 
-    medium = inputs.generated(functions=15_000)
-    medium_text = Input(inputs.data / "medium.txt", [*PROFDATA, "--text", medium, "-o", OUTPUT])
-    medium_recordings = [inputs.generated(functions=15_000, recording=number)
-                         for number in range(1, 5)]
+    medium, medium_text = inputs.medium(), inputs.medium_text()
+    medium_recordings = [inputs.medium(number) for number in range(1, 5)]
     real = [path for pattern in REAL_PROFILES for path in inputs.real(pattern)]
     ordinary = [
         *(merge(f"rewrite `{path.stem}`", [path], binary, 30) for path in real),
         merge("text to binary", [medium_text], binary, 30),
         merge("binary to text", [medium], ["--text"], 30),
+        merge("write compressed", [medium], [*binary, "--compress-all-sections"], 10),
+        merge("write MD5 names", [medium], [*binary, "--use-md5"], 10),
         merge("merge 4 recordings", medium_recordings, binary, 30, 16),
     ]
 
