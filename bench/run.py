@@ -2,7 +2,7 @@
 
   ./dev bench                    every row
   ./dev bench --write-docs       and refresh docs/performance.md and its chart
-  ./dev bench 'indexed.*zlib'    the rows whose "table: job" matches
+  ./dev bench 'module.*zlib'     the rows whose "table: job" matches
   ./dev bench --reuse-peer text  while tuning: do not run LLVM's side again
 """
 

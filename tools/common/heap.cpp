@@ -2,29 +2,33 @@
 
 #include "support/containers/pages.h"
 
+#include <cstdint>
 #include <cstdlib>
+
+#ifdef __GLIBC__
 #include <malloc.h>
 #include <sys/mman.h>
+#endif
 
 namespace sprof::tool {
 
 void start_heap_on_huge_pages() {
 #ifdef __GLIBC__
-  constexpr size_t kHugeBytes = 4 * kHugePage;
-  constexpr int kMostBytesFromHeap = 2 * kHugeBytes;
-  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started.
-  mallopt(M_MMAP_THRESHOLD, kMostBytesFromHeap);
-  mallopt(M_TRIM_THRESHOLD, kMostBytesFromHeap);
-  // NOLINTEND(concurrency-mt-unsafe)
-
-  // Shrinking the block leaves its addresses at the top of the heap, for the next allocations.
-  char *block = static_cast<char *>(std::malloc(kHugePage + kHugeBytes));
+  // Only address space: a page takes memory once it is used.
+  constexpr int kHeapBytes = 64 << 20;
+  // glibc would map a block of this size by itself, and give it back to the system once it is free.
+  constexpr int kDefaultMaxMappings = 65536;
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
+  auto *block = static_cast<char *>(std::malloc(kHeapBytes));
+  mallopt(M_MMAP_MAX, kDefaultMaxMappings);
+  mallopt(M_MMAP_THRESHOLD, kHugePage);
   if (block == nullptr)
     return;
-  size_t unaligned = kHugePage - reinterpret_cast<uintptr_t>(block) % kHugePage;
-  madvise(block + unaligned, kHugeBytes, MADV_HUGEPAGE);
-  // What lies before the first huge page stays allocated, and is never touched.
-  [[maybe_unused]] static void *volatile skipped = std::realloc(block, unaligned);
+  // The part before the first huge page stays allocated, so that nothing lands there.
+  size_t skipped = kHugePage - (reinterpret_cast<uintptr_t>(block) % kHugePage);
+  madvise(block + skipped, kHeapBytes - kHugePage, MADV_HUGEPAGE);
+  [[maybe_unused]] static void *volatile unused_start = std::realloc(block, skipped);
 #endif
 }
 

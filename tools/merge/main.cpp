@@ -1,7 +1,6 @@
 // sprof-merge: merges, converts and edits profiles.
 #include "common/mapped_inputs.h"
 #include "merge/edits.h"
-#include "merge/heap.h"
 #include "merge/merge_log.h"
 #include "sprof/edit.h"
 #include "sprof/files.h"
@@ -245,7 +244,6 @@ Result<void> run(const MergeFlags &flags) {
 
 int main(int argc, char **argv) {
   using namespace sprof::tool;
-  use_huge_pages_for_heap();
   MergeFlags flags;
   return run_tool("sprof-merge", std::string(kHelp) + std::string(kOutputHelp), argc, argv,
                   [&] { return run(flags); });
