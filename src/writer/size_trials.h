@@ -34,7 +34,7 @@ public:
 
   void keep(uint64_t key, Section section) const {
     std::scoped_lock lock(mutex_);
-    sections_.try_emplace(key, std::move(section));
+    sections_.insert({key, std::move(section)});
   }
 
 private:

@@ -38,7 +38,8 @@ TEST_CASE("many small parts of one function add up as they do in one file") {
       CHECK(describe(added) == describe(parse(all)));
   }
   std::string expected = to_bytes(parse(all));
-  CHECK(to_bytes(std::move(merger).finish().profile) == expected);
+  Merged merged = std::move(merger).finish();
+  CHECK(to_bytes(merged.profile) == expected);
   CHECK(to_bytes(added) == expected);
 }
 
