@@ -37,7 +37,8 @@ def tables(inputs: Inputs) -> list[Table]:
               "The unrelated IR is a module of {fmt}.",
               [against_loading("match two profiles", large, [], 5),
                against_loading("and write the repaired one", large, ["-o", OUTPUT], None),
-               against_loading("match one to unrelated IR", large[:1], [module], 5)]),
+               against_loading("match one to unrelated IR", large[:1],
+                               [module, "--coverage=part"], 5)]),
         Table("Matching ten times as much",
               "The same match against sprof itself on 10,000 functions. The target allows 15 times "
               "the time.",

@@ -58,10 +58,6 @@ public:
   }
   bool keeps_functions() const override { return false; }
   bool indexed() const override { return index_ != nullptr; }
-  bool copies_names() const override {
-    const NameSection &table = file_.name_table();
-    return !table.scanned() && table.bytes().file().prefers_copies(table.bytes().stored());
-  }
   bool has_symbol_list() const override { return file_.symbols.has_value(); }
 
   uint32_t function_count() const override {

@@ -83,15 +83,11 @@ struct Reader::Impl {
     return computed_summary;
   }
 
-  /// Inflating makes even a few loads worth sharing among threads, and so does a system call for
-  /// each name.
+  /// Inflating makes even a few loads worth sharing among threads.
   size_t loads_per_task() const {
     constexpr size_t kCompressedLoads = 4;
-    constexpr size_t kCopiedLoads = 16;
     constexpr size_t kPlainLoads = 8 * kFunctionsPerTask;
-    if (store->traits.compression != Compression::None)
-      return kCompressedLoads;
-    return store->copies_names() ? kCopiedLoads : kPlainLoads;
+    return store->traits.compression != Compression::None ? kCompressedLoads : kPlainLoads;
   }
 
   Result<std::vector<Function>> load_each(std::span<const FunctionIndex> indexes,

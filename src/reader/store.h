@@ -54,8 +54,6 @@ public:
   /// The start of names(), without those that only hidden versions use.
   virtual const Names &visible_names() const { return names(); }
 
-  /// Whether each name that is read is copied from the file.
-  virtual bool copies_names() const { return false; }
   virtual bool indexed() const { return false; }
   virtual std::vector<std::string> skipped() const { return {}; }
   virtual bool has_symbol_list() const { return false; }
