@@ -309,7 +309,8 @@ void prefetch_for_scoring(std::span<const NewId> candidates, const SearchState &
     __builtin_prefetch(&graph.bodies[id].checksums);
     __builtin_prefetch(graph.callers[id].data());
     __builtin_prefetch(graph.callees[id].data());
-    __builtin_prefetch(&graph.heat[id]);
+    if (state.graphs.policy.compares_heat)
+      __builtin_prefetch(&graph.heat[id]);
   }
 }
 
