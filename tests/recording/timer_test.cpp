@@ -1,5 +1,5 @@
 // Counts from samples, on made-up code in which a block is four plain instructions.
-#include "recording/timer/flow_network.h"
+#include "recording/timer/count_writer.h"
 #include "support/testing.h"
 
 #include <random>
@@ -80,6 +80,23 @@ TEST_CASE("a function is entered as often as it is called") {
       {{kMain, make_function(kMain, {caller})}, {kCallee, make_function(kCallee, {{5000}})}});
   CHECK(runs(indirect, 0) < 2);
   CHECK_THAT(indirect.count(indirect.other_calls(kCallee)), near(runs(indirect, 0, kCallee)));
+}
+
+TEST_CASE("a call that must have run keeps its target, however rare it is") {
+  // Block 0 leads to the hot loop. Block 2 need not have run.
+  TimedCode code = {
+      {kMain, make_function(kMain, {{0, {1}, kCallee}, {5000, {1, 2, 3}}, {0, {3}, kCallee}, {0}})},
+      {kCallee, make_function(kCallee, {{0, {1}}, {5000, {1, 2}}, {0}})}};
+  FlowNetwork network(code);
+  CountWriter writer(code, network);
+  writer.add_blocks();
+  ExecutionCounts counts = std::move(writer).finish();
+  REQUIRE(runs(network, 0) < 0.1);
+  std::vector<uint64_t> sites;
+  for (const auto &call : counts.branches)
+    if (call.from && call.to == kCallee)
+      sites.push_back(*call.from);
+  CHECK(sites == std::vector{kMain});
 }
 
 TEST_CASE("whatever the samples, a function returns as often as it is entered") {
