@@ -14,6 +14,12 @@ if(TARGET sprof-gen AND SPROF_BUILD_IR)
   add_test(NAME cmake-helper-old-clang COMMAND ${helper_test} clang-16 "Unix Makefiles")
   add_test(NAME cmake-helper-cross COMMAND ${CMAKE_CURRENT_LIST_DIR}/cross_test.sh
     $<TARGET_FILE_DIR:sprof-gen> clang-${SPROF_LLVM_VERSION})
+  add_test(NAME cmake-helper-plugin COMMAND ${CMAKE_CURRENT_LIST_DIR}/plugin_test.sh
+    $<TARGET_FILE_DIR:sprof-gen> clang-${SPROF_LLVM_VERSION})
+  # A stock compiler has no sanitizer runtime for the plugin to call.
+  if(SPROF_INSTRUMENT MATCHES sanitize)
+    set_tests_properties(cmake-helper-plugin PROPERTIES DISABLED ON)
+  endif()
   foreach(section CMake Make Meson)
     add_test(NAME guide-${section} COMMAND ${CMAKE_CURRENT_LIST_DIR}/recipe_test.sh
       $<TARGET_FILE_DIR:sprof-gen> clang-${SPROF_LLVM_VERSION} ${section})

@@ -234,7 +234,7 @@ TEST_CASE("the CMake helper builds its example, and again when the recordings ch
   auto [compiler, flags, expected] = GENERATE(table<std::string, std::string, Words>(
       {{llvm_tool("clang"),
         "-flto=thin -fuse-ld=lld",
-        {"-fprofile-sample-use=", "-fpass-plugin=", "--load-pass-plugin=", "-sprof-match"}},
+        {"-fprofile-sample-use=", "-fpass-plugin=", "--load-pass-plugin=", "sprof-match -p"}},
        {"gcc", "", {"-fauto-profile="}}}));
   TempDir dir;
   std::filesystem::copy(source_path("examples/cmake-helper"), dir / "source",
