@@ -74,8 +74,15 @@ BuilderHandle start(py::handle like, bool probe_based, bool context_sensitive) {
 
 using Callers = std::vector<std::tuple<py::object, uint32_t, uint32_t>>;
 
+void require_contexts(const Profile &profile) {
+  if (!profile.traits().context_sensitive)
+    raise_invalid_argument("only a context-sensitive profile has callers");
+}
+
 NodeBuilder add_function(const BuilderHandle &self, py::handle name, uint64_t total, uint64_t head,
                          uint64_t checksum, uint32_t attributes, const Callers &callers) {
+  if (!callers.empty())
+    require_contexts(self.drafts().profile);
   std::vector<Frame> frames;
   for (const auto &[caller, line, discriminator] : callers)
     frames.push_back({self.intern(caller), {line, discriminator}});
@@ -92,6 +99,8 @@ void copy_function(const BuilderHandle &self, const FunctionHandle &function) {
   Profile &profile = self.drafts().profile;
   if (source.traits().probe_based != profile.traits().probe_based)
     raise({ErrorCode::Incompatible, "only one of the function and the builder is probe-based"});
+  if (!function.node.function().callers().empty())
+    require_contexts(profile);
   FunctionBuilder scratch;
   value_of(source.read_versions(function.owner->index, scratch, [&](Function version) {
     Result<FunctionIndex> added = profile.add_from(source, version);

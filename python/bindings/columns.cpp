@@ -62,7 +62,10 @@ void bind_table(ProfileClass &profile, const char *method, TableKind kind, const
 } // namespace
 
 void bind_columns(py::module_ &module, ProfileClass &profile) {
-  py::class_<ColumnBuffer>(module, "_ColumnBuffer", py::buffer_protocol())
+  // An exception cannot leave pybind11's buffer protocol, so no empty object may reach it.
+  py::custom_type_setup without_new(
+      [](PyHeapTypeObject *type) { type->ht_type.tp_flags |= Py_TPFLAGS_DISALLOW_INSTANTIATION; });
+  py::class_<ColumnBuffer>(module, "_ColumnBuffer", py::buffer_protocol(), without_new)
       .def_buffer(&ColumnBuffer::info);
   py::class_<TableNames>(module, "_TableNames")
       .def("get", &TableNames::get, "code"_a)

@@ -72,6 +72,19 @@ def test_a_builder_takes_samples_in_any_order():
             late()
 
 
+def test_only_a_builder_of_contexts_takes_callers():
+    contexts = sprof.Builder(context_sensitive=True)
+    contexts.add_function("g", total=1, callers=[("f", 3, 0)])
+    in_context = contexts.finish()["f:3 @ g"]
+
+    builder = sprof.Builder()
+    with pytest.raises(ValueError, match="context-sensitive"):
+        builder.add_function("g", total=1, callers=[("f", 3, 0)])
+    with pytest.raises(ValueError, match="context-sensitive"):
+        builder.copy_function(in_context)
+    assert len(builder.finish()) == 0
+
+
 def test_a_builder_nests_no_deeper_than_a_reader_allows():
     builder = sprof.Builder(like=sprof.open(b"", limits={"max_inline_depth": 2}))
     node = builder.add_function("f", total=1).add_inlinee(1, "g", total=1)
