@@ -489,6 +489,8 @@ SPROF_EXPORT sprof_error *sprof_profile_add_target(sprof_profile *profile, uint3
 SPROF_EXPORT sprof_error *sprof_profile_add_vtable(sprof_profile *profile, uint32_t node,
                                                    sprof_location location, sprof_name vtable,
                                                    uint64_t count);
+/// Refuses to nest deeper than max_inline_depth: that of the reader which the profile came from, or
+/// else the default.
 SPROF_EXPORT sprof_error *sprof_profile_add_inlinee(sprof_profile *profile, uint32_t parent,
                                                     sprof_location site, sprof_name callee,
                                                     uint32_t *node);

@@ -21,10 +21,10 @@ template <class Edit> sprof_error *edit_node(sprof_profile *profile, uint32_t no
     if (node >= profile->nodes.size())
       return no_such_node(node);
     if constexpr (std::is_void_v<decltype(edit(profile->builder, NodeId::Root))>) {
-      edit(profile->builder, profile->nodes[node]);
+      edit(profile->builder, profile->nodes[node].id);
       return {};
     } else {
-      return edit(profile->builder, profile->nodes[node]);
+      return edit(profile->builder, profile->nodes[node].id);
     }
   });
 }
@@ -85,7 +85,7 @@ sprof_error *sprof_profile_begin_function(sprof_profile *profile, sprof_name nam
     }
     profile->builder.start(intern(profile, name), frames);
     profile->builder.add_head(head);
-    profile->nodes.push_back(NodeId::Root);
+    profile->nodes.push_back({NodeId::Root, 0});
     return {};
   });
 }
@@ -125,7 +125,13 @@ sprof_error *sprof_profile_add_inlinee(sprof_profile *profile, uint32_t parent, 
                                        sprof_name callee, uint32_t *node) {
   return edit_node(profile, parent, [&](FunctionBuilder &builder, NodeId id) -> Result<void> {
     SPROF_REQUIRE(callee, node);
-    profile->nodes.push_back(builder.add_inlinee(id, from_c(site), intern(profile, callee)));
+    uint32_t parent_depth = profile->nodes[parent].depth;
+    // Work on a profile recurses as deep as its inlinees.
+    if (parent_depth >= profile->limits.max_inline_depth)
+      return Error{ErrorCode::LimitExceeded,
+                   "the inlinee would be nested deeper than max_inline_depth"};
+    NodeId inlinee = builder.add_inlinee(id, from_c(site), intern(profile, callee));
+    profile->nodes.push_back({inlinee, parent_depth + 1});
     *node = static_cast<uint32_t>(profile->nodes.size() - 1);
     return {};
   });

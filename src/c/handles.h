@@ -50,11 +50,16 @@ struct sprof_bytes {
 };
 
 struct sprof_profile {
+  struct Node {
+    sprof::NodeId id;
+    uint32_t depth; ///< 0 for the function itself.
+  };
+
   sprof::Profile profile;
   sprof::FunctionBuilder builder = {};
   /// By the number that the caller knows. Empty between functions.
-  std::vector<sprof::NodeId> nodes = {};
-  sprof::Limits limits = {}; ///< For writing: those of the reader that it came from.
+  std::vector<Node> nodes = {};
+  sprof::Limits limits = {}; ///< For building and writing: those of the reader that it came from.
 };
 // NOLINTEND(readability-identifier-naming)
 

@@ -126,6 +126,33 @@ TEST_CASE("C: inlinees, vtables and symbols are written, and a reader is convert
                  {.compression = Compression::Zlib, .md5_names = true, .index = false}));
 }
 
+TEST_CASE("C: inlinees nest as deep as a reader allows, and no deeper") {
+  Owned<sprof_profile> profile = new_profile(0);
+  uint32_t max_depth = Limits().max_inline_depth;
+  if (GENERATE(false, true)) {
+    sprof_read_options options = {};
+    options.max_inline_depth = max_depth = max_depth + 5;
+    sprof_reader *reader = nullptr;
+    ok(sprof_reader_borrow("", 0, &options, &reader));
+    sprof_profile *copy = nullptr;
+    ok(sprof_profile_of_reader(reader, &copy));
+    sprof_reader_free(reader);
+    profile.reset(copy);
+  }
+  sprof_name name = sprof_name_of("serve");
+  ok(sprof_profile_begin_function(profile.get(), name, 1, nullptr, nullptr, 0));
+  uint32_t node = 0;
+  for (uint32_t depth = 0; depth < max_depth; depth++)
+    ok(sprof_profile_add_inlinee(profile.get(), node, {1, 0}, name, &node));
+  CHECK(kind_of(sprof_profile_add_inlinee(profile.get(), node, {1, 0}, name, &node)) ==
+        SPROF_ERROR_LIMIT_EXCEEDED);
+
+  ok(sprof_profile_add_inlinee(profile.get(), 0, {2, 0}, name, &node));
+  ok(sprof_profile_end_function(profile.get()));
+  TempDir dir;
+  ok(sprof_profile_write(profile.get(), (dir / "out").c_str(), nullptr));
+}
+
 TEST_CASE("C: a rename is matched and applied, in a module or the whole program") {
   uint32_t flags = GENERATE(0U, uint32_t{SPROF_PROGRAM_WHOLE});
   sprof_program *program = nullptr;
