@@ -39,8 +39,9 @@ public:
     return is_decimal_digit(peek()) ? std::optional(identifier()) : std::nullopt;
   }
 
-  /// After base(): whether the demangled text ends its path with that identifier. It may not after
-  /// a `requires` ("Q"), or after a template's return type that is not a built-in one.
+  /// After base(): whether the path of the demangled text is sure to end with that identifier. Only
+  /// parsing tells after a `requires` ("Q"), or a template's return type that is not a built-in
+  /// one.
   bool is_end_of_path() const {
     bool has_return_type = ends_in_arguments_ || peek() == 'I' || peek() == 'B';
     return !is_operator_ && rest_.find('Q') == rest_.npos && (!has_return_type || is_lower(peek()));

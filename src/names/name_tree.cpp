@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 namespace sprof {
@@ -126,27 +127,118 @@ private:
   bool follows_scope_ = false;
 };
 
+bool is_indirection(std::string_view word) { return word == "*" || word == "&"; }
+
+/// Such as "$_0", "'lambda'" and "'unnamed'".
+bool is_unnamed_type(std::string_view word) {
+  return word.starts_with("$_") || word.starts_with('\'');
+}
+
 bool is_qualifier(std::string_view word) {
-  return word == "const" || word == "volatile" || word == "&" || word == "*";
+  return word == "const" || word == "volatile" || word == "noexcept" || is_indirection(word);
 }
 
-/// Whether the group at `at` is the `<T as Trait>` or `<impl T>` of a Rust path.
-bool is_rust_impl(const std::vector<NameItem> &items, uint32_t at, const Words &words) {
-  uint32_t first_word = at + 2; // After the Group and its first Argument.
-  return items[at].end > first_word && (at == 0 || words[items[first_word].word] == "impl");
-}
+class PathFinder {
+public:
+  PathFinder(const std::vector<NameItem> &items, const Words &words)
+      : items_(items), words_(words) {}
 
-/// Adds the words of the type and the trait in the Rust impl at `at`, without their arguments.
-void add_impl_to_path(const std::vector<NameItem> &items, uint32_t at, const Words &words,
-                      std::vector<uint32_t> &path) {
-  uint32_t argument = at + 1;
-  for (uint32_t inner = argument + 1; inner < items[argument].end; inner = items[inner].end) {
-    std::string_view word = words[items[inner].word];
-    bool is_keyword = word == "as" || word == "impl" || word == "for";
-    if (items[inner].kind != NameItem::Group && !is_keyword)
-      path.push_back(inner);
+  /// The path of the name that the siblings from `first` up to `end` spell.
+  std::vector<uint32_t> path(uint32_t first, uint32_t end) const {
+    constexpr size_t kUsualPathLength = 6;
+    std::vector<uint32_t> path;
+    path.reserve(kUsualPathLength);
+    // In "operator unsigned long()", the words up to the parameters are a type, and not the path.
+    bool in_conversion_type = false;
+    // Before any parameters or lambda, "requires" can only be a name from before C++20.
+    bool may_be_constrained = false;
+    bool in_constraint = false;
+    for (uint32_t at = first; at < end; at = next(at)) {
+      std::string_view word = text(at);
+      in_constraint = in_constraint ? !starts_local_name(at, end)
+                                    : may_be_constrained && is_plain(at, "requires");
+      if (in_constraint)
+        continue;
+      may_be_constrained |= word == "(" || is_unnamed_type(word);
+      if (items_[at].kind == NameItem::Group) {
+        in_conversion_type = in_conversion_type && word != "(";
+        if (is_rust_impl(at))
+          add_impl_to_path(at, path);
+        else if (std::optional<uint32_t> name = name_in_declarator(at, end))
+          path = this->path(*name, next(at + 1));
+      } else if (!is_qualifier(word) && !in_conversion_type) {
+        if (items_[at].kind == NameItem::Plain) // What came before was the return type.
+          path.clear();
+        path.push_back(at);
+        in_conversion_type = word == kOperator;
+      }
+    }
+    return path;
   }
-}
+
+private:
+  uint32_t next(uint32_t at) const { return items_[at].end; }
+  std::string_view text(uint32_t at) const { return words_[items_[at].word]; }
+  bool is_plain(uint32_t at, std::string_view word) const {
+    return items_[at].kind == NameItem::Plain && text(at) == word;
+  }
+  bool is_scoped(uint32_t at, uint32_t end) const {
+    return at < end && items_[at].kind == NameItem::Scoped;
+  }
+
+  /// Whether the group at `at` is the `<T as Trait>` or `<impl T>` of a Rust path.
+  bool is_rust_impl(uint32_t at) const {
+    uint32_t first_word = at + 2; // After the Group and its first Argument.
+    return next(at) > first_word && (at == 0 || text(first_word) == "impl");
+  }
+
+  /// Adds the words of the type and the trait in the Rust impl at `at`, without their arguments.
+  void add_impl_to_path(uint32_t at, std::vector<uint32_t> &path) const {
+    uint32_t argument = at + 1;
+    for (uint32_t inner = argument + 1; inner < next(argument); inner = next(inner)) {
+      std::string_view word = text(inner);
+      bool is_keyword = word == "as" || word == "impl" || word == "for";
+      if (items_[inner].kind != NameItem::Group && !is_keyword)
+        path.push_back(inner);
+    }
+  }
+
+  /// A return type that points or refers to a function or an array surrounds the name, as in
+  /// "void (*lay<int>(Hen))(long)". If the group at `at` is such a one, this is where the name
+  /// starts in its first Argument.
+  std::optional<uint32_t> name_in_declarator(uint32_t at, uint32_t end) const {
+    bool is_empty = next(at) == at + 1;
+    bool precedes_group = next(at) < end && items_[next(at)].kind == NameItem::Group;
+    if (text(at) != "(" || is_empty || !precedes_group)
+      return std::nullopt;
+    uint32_t argument = at + 1;
+    uint32_t name = argument + 1;
+    while (name < next(argument) && !is_indirection(text(name)))
+      name = next(name);
+    // The name's own parameters follow, unlike in the parameter "Hen* (*)(int)".
+    bool has_word = false;
+    for (uint32_t inner = name; inner < next(argument); inner = next(inner)) {
+      if (text(inner) == "(" && (has_word || name_in_declarator(inner, next(argument))))
+        return name;
+      has_word |= items_[inner].kind != NameItem::Group && !is_qualifier(text(inner));
+    }
+    return std::nullopt;
+  }
+
+  /// Nothing marks where a constraint ends and the name of something local to the function goes on,
+  /// as in "lay<int>() requires Bird<T>::$_0::operator()()". This looks for a lambda, its call,
+  /// or a class and its method, neither of which can be a template.
+  bool starts_local_name(uint32_t at, uint32_t end) const {
+    if (!is_scoped(at, end))
+      return false;
+    uint32_t method = next(at);
+    bool is_class = is_scoped(method, end) && next(method) < end && text(next(method)) == "(";
+    return is_class || is_unnamed_type(text(at)) || text(at) == "operator()";
+  }
+
+  const std::vector<NameItem> &items_;
+  const Words &words_;
+};
 
 } // namespace
 
@@ -165,26 +257,7 @@ NameTree parse_name(const SymbolParts &parts, Words &words) {
 }
 
 std::vector<uint32_t> path_of(const std::vector<NameItem> &items, const Words &words) {
-  constexpr size_t kUsualPathLength = 6;
-  std::vector<uint32_t> path;
-  path.reserve(kUsualPathLength);
-  // In "operator unsigned long()", the words up to the parameters are a type, and not the path.
-  bool in_conversion_type = false;
-  for (uint32_t at = 0; at < items.size(); at = items[at].end) {
-    const NameItem &item = items[at];
-    std::string_view text = words[item.word];
-    if (item.kind == NameItem::Group) {
-      in_conversion_type = in_conversion_type && text != "(";
-      if (is_rust_impl(items, at, words))
-        add_impl_to_path(items, at, words, path);
-    } else if (!is_qualifier(text) && !in_conversion_type) {
-      if (item.kind == NameItem::Plain) // What came before was the return type.
-        path.clear();
-      path.push_back(at);
-      in_conversion_type = text == kOperator;
-    }
-  }
-  return path;
+  return PathFinder(items, words).path(0, static_cast<uint32_t>(items.size()));
 }
 
 std::string base_name_of(std::string_view demangled) {

@@ -51,8 +51,8 @@ struct NameTree {
 NameTree parse_name(const SymbolParts &parts, Words &words);
 
 /// The positions of the words that qualify the function's own name, outermost first and ending in
-/// that name: no return type, template argument or parameter. Rust's "<Hen as Bird>::lay" gives
-/// Hen, Bird and lay.
+/// that name: no return type, template argument, parameter or constraint. Rust's "<Hen as
+/// Bird>::lay" gives Hen, Bird and lay.
 std::vector<uint32_t> path_of(const std::vector<NameItem> &items, const Words &words);
 
 /// The last word of the path of a name that is already demangled, or was typed. Empty if there is

@@ -159,6 +159,43 @@ TEST_CASE("a path has the scopes and the name, and no types", "[names]") {
   CHECK(path("farm::<impl Bird for Hen>::lay") == Texts{"farm", "Bird", "Hen", "lay"});
 }
 
+TEST_CASE("a constraint is no part of a path", "[names]") {
+  std::string constraint =
+      GENERATE("Bird<int>", "std::is_bird<int>::value && sizeof (int) < 9", "traits<int>::ok()",
+               "std::detail::ok<int>()", "requires (int) { fp + fp; }");
+  CAPTURE(constraint);
+  CHECK(path("void farm::lay<int>(int) requires " + constraint) == Texts{"farm", "lay"});
+  CHECK(path("Hen<int>::lay() const & requires " + constraint) == Texts{"Hen", "lay"});
+  CHECK(path("Hen<int>::operator int() requires " + constraint) == Texts{"Hen", "operator"});
+  CHECK(path("int farm::requires(int)") == Texts{"farm", "requires"});
+  CHECK(path("int requires<int>(int)") == Texts{"requires"});
+}
+
+TEST_CASE("a path goes on after the constraint of an enclosing function", "[names]") {
+  std::string outer = "void lay<int>(int) requires Bird<int>";
+  Texts lambda = {"lay", "'lambda'", "operator()"};
+  CHECK(path(outer + "::Egg::roll()") == Texts{"lay", "Egg", "roll"});
+  CHECK(path(outer + "::$_0::operator()() const") == Texts{"lay", "$_0", "operator()"});
+  CHECK(path(outer + "::'lambda'(int)::operator()<int>(int) const requires Bird<T>") == lambda);
+  CHECK(path(outer + "::'lambda'<typename $T> requires Bird<T> (T)::operator()<int>(int)") ==
+        lambda);
+}
+
+TEST_CASE("a path is found inside a return type that surrounds it", "[names]") {
+  std::string name = GENERATE(
+      "void (*farm::lay<int>(int))(long)", "int (&farm::lay<int>(int)) [3]",
+      "void (Hen::*farm::lay<int>() const)(int) const",
+      "Hen* (* (*farm::lay<int>(int))(int))(long) noexcept",
+      "void (* const*farm::lay<int>(int))(long) noexcept requires Bird<int>",
+      "decltype(*begin(fp)) (*farm::lay<int>(int))(long)", "decltype(*fp) farm::lay<int>(int*)",
+      "farm::lay(Hen* (*)(int), int Hen::*)", "farm::lay(int* Hen::*) [enable_if:true]");
+  CAPTURE(name);
+  CHECK(path(name) == Texts{"farm", "lay"});
+  CHECK(path(name + "::$_0::operator()() const").back() == "operator()");
+  CHECK(path("void (*lay<int>())(long)::Egg::roll()") == Texts{"lay", "Egg", "roll"});
+  CHECK(path("void (*operator*<int>(Hen, int))(long)") == Texts{"operator*"});
+}
+
 TEST_CASE("a base name is the end of the path", "[names]") {
   CHECK(base_name_of("void farm::lay<int>(char)") == "lay");
   CHECK(base_name_of("farm::Hen::~Hen()") == "~Hen");

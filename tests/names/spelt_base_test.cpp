@@ -30,6 +30,11 @@ TEST_CASE("a base name that only parsing can tell is not spelt", "[names]") {
   CHECK(spelt_base_name(symbol) == std::nullopt);
 }
 
+TEST_CASE("parsing finds a base name that does not end the demangled text", "[names]") {
+  CHECK(parsed_base("_Z4feedIiEPFivEv") == "feed");
+  CHECK(parsed_base("_Z4feedIiEvT_Q4BirdIS0_E") == "feed");
+}
+
 TEST_CASE("the spelt base names of real profiles are those that parsing finds", "[names]") {
   constexpr uint32_t kEvery = 16;
   for (const std::filesystem::path &path : corpus_files("android")) {
