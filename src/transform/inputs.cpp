@@ -68,20 +68,20 @@ Result<std::vector<Input>> read_input_list(const fs::path &path) {
 }
 
 Result<std::vector<Input>> expand_folders(std::span<const Input> inputs, const fs::path &output) {
-  auto is_output = [&](const Input &input) { return same_file(input.path, output); };
+  SameFile is_output(output);
   std::vector<Input> expanded;
   for (const Input &input : inputs) {
     std::error_code unknown;
-    if (input.path == "-" || !fs::is_directory(input.path, unknown)) {
+    if (input.path.native() == "-" || !fs::is_directory(input.path, unknown)) {
       expanded.push_back(input);
       continue;
     }
     // A link to a folder, or to nothing, is listed so that opening it fails: it may hide samples.
     SPROF_TRY(std::vector<fs::path> files, files_below(input.path, HiddenFiles::Skip));
     for (fs::path &file : files) {
-      if (!same_file(file, output))
+      if (!is_output(file))
         expanded.push_back({std::move(file), input.weight});
-      else if (std::ranges::none_of(inputs, is_output))
+      else if (std::ranges::none_of(inputs, is_output, &Input::path))
         return Error{ErrorCode::InvalidArgument,
                      "the output is in the input folder; name it as an input too to add to it, or "
                      "delete it to start again",

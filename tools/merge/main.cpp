@@ -84,7 +84,7 @@ Result<std::vector<Input>> list_inputs(const MergeFlags &flags) {
   }
   for (const std::string &list : flags.input_lists) {
     SPROF_TRY(std::vector<Input> listed, read_input_list(list));
-    inputs.insert(inputs.end(), listed.begin(), listed.end());
+    std::ranges::move(listed, std::back_inserter(inputs));
   }
   if (inputs.empty())
     return usage_error("no input was given");
@@ -113,13 +113,13 @@ Result<void> print_files(std::span<const Input> inputs, const std::string &outpu
 // The output may replace only a running total, which may also be where names come from.
 Result<void> protect_inputs(const MergeFlags &flags, std::span<const Input> inputs,
                             const std::string &output) {
-  auto is_output = [&](const std::string &path) { return same_file(path, output); };
+  SameFile is_output(output);
   std::vector<std::string> paths(flags.names_from.begin(), flags.names_from.end());
   std::erase_if(paths, [&](const std::string &path) {
     return is_output(path) && std::ranges::any_of(inputs, is_output, &Input::path);
   });
   for (const Input &input : inputs)
-    if (input.path == "-")
+    if (input.path.native() == "-")
       paths.push_back(input.path);
   paths.insert(paths.end(), flags.input_lists.begin(), flags.input_lists.end());
   paths.insert(paths.end(), flags.symbol_lists.begin(), flags.symbol_lists.end());
@@ -223,8 +223,7 @@ Result<void> run(const MergeFlags &flags) {
   SPROF_TRY(FleetOptions options, fleet_options(flags));
   SPROF_TRY(Edits edits, Edits::plan(flags));
 
-  auto is_output = [&](const Input &input) { return same_file(input.path, output); };
-  bool has_total = std::ranges::any_of(inputs, is_output);
+  bool has_total = std::ranges::any_of(inputs, SameFile(output), &Input::path);
   if (has_total && flags.equal_weights)
     return usage_error("--equal-weights would scale each recording up to the running total: merge "
                        "the recordings into another file first");

@@ -14,7 +14,7 @@ Result<std::vector<fs::path>> files_below(const fs::path &folder, HiddenFiles hi
     std::error_code unknown;
     if (hidden == HiddenFiles::Skip && entry->path().filename().native().starts_with('.'))
       entry.disable_recursion_pending();
-    else if (!fs::is_directory(entry->symlink_status(unknown)))
+    else if (entry->is_symlink(unknown) || !entry->is_directory(unknown))
       files.push_back(entry->path());
   }
   if (error)

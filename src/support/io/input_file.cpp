@@ -13,7 +13,7 @@
 namespace sprof {
 
 Result<InputFile> InputFile::open(const std::filesystem::path &path, const FileOptions &options) {
-  bool is_stdin = path == "-";
+  bool is_stdin = path.native() == "-";
   InputFile input({}, is_stdin ? "standard input" : path.string());
   Descriptor file(is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                            : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -46,12 +46,16 @@ Result<InputFile> InputFile::open(const std::filesystem::path &path, const FileO
 
 Result<void> InputFile::read_to_end(const Descriptor &file, size_t expected_bytes) {
   constexpr size_t kReadBytes = 1 << 16;
-  copy_.claim(expected_bytes + kReadBytes);
-  while (ssize_t got = read(file.get(), copy_.claim(kReadBytes), kReadBytes)) {
+  size_t wanted = expected_bytes != 0 ? expected_bytes : kReadBytes;
+  while (ssize_t got = read(file.get(), copy_.claim(wanted), wanted)) {
     if (got > 0)
       copy_.set_end(copy_.end() + got);
     else if (!wait_to_retry(file.get(), POLLIN))
       return system_error("read", name_);
+    // The caller sees from the file's stamp whether it has grown.
+    if (expected_bytes != 0 && copy_.size() == expected_bytes)
+      break;
+    wanted = kReadBytes;
   }
   bytes_ = copy_.view();
   return {};

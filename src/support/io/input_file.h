@@ -70,6 +70,7 @@ private:
     void operator()(void *address) const;
   };
 
+  /// `expected_bytes` is 0 if the size is not known.
   Result<void> read_to_end(const Descriptor &file, size_t expected_bytes);
 
   std::string_view bytes_;

@@ -24,6 +24,8 @@ std::vector<fs::path> link_chain(const fs::path &path) {
   return chain;
 }
 
+bool names_a_file(const fs::path &path) { return !path.empty() && path.native() != "-"; }
+
 bool names_open_file(const fs::path &path) {
   std::string folder = real_folder_of(path);
   return folder == "/dev/fd" || (folder.starts_with("/proc/") && folder.ends_with("/fd"));
@@ -65,15 +67,20 @@ bool is_standard_output(const fs::path &path) {
          });
 }
 
-bool same_file(const fs::path &a, const fs::path &b) {
-  if (a.empty() || b.empty() || a == "-" || b == "-")
+SameFile::SameFile(const fs::path &path) {
+  if (names_a_file(path))
+    target_ = link_chain(path).back();
+}
+
+// By path and not by inode, which changes whenever another process replaces the file.
+bool SameFile::operator()(const fs::path &path) const {
+  if (target_.empty() || !names_a_file(path))
     return false;
-  // By path and not by inode, which changes whenever another process replaces the file.
-  fs::path one = link_chain(a).back();
-  fs::path other = link_chain(b).back();
   std::error_code unknown;
-  return one.filename() == other.filename() && real_folder_of(one) == real_folder_of(other) &&
-         !fs::is_character_file(one, unknown);
+  fs::path linked = fs::is_symlink(path, unknown) ? link_chain(path).back() : fs::path();
+  const fs::path &other = linked.empty() ? path : linked;
+  return other.filename() == target_.filename() &&
+         real_folder_of(other) == real_folder_of(target_) && !fs::is_character_file(other, unknown);
 }
 
 } // namespace sprof

@@ -22,9 +22,20 @@ std::filesystem::path real_path(const std::filesystem::path &path);
 /// ".NAME.sprof-PURPOSE" in the folder of `path`.
 std::filesystem::path hidden_beside(const std::filesystem::path &path, std::string_view purpose);
 
-/// Whether both paths lead to one file, which need not exist yet. "-" is no file, and nor is a
-/// device such as /dev/null.
-bool same_file(const std::filesystem::path &a, const std::filesystem::path &b);
+/// Tells whether paths lead to the same file as a given one, which need not exist yet. "-" is no
+/// file, and nor is a device such as /dev/null.
+class SameFile {
+public:
+  explicit SameFile(const std::filesystem::path &path);
+  bool operator()(const std::filesystem::path &path) const;
+
+private:
+  std::filesystem::path target_;
+};
+
+inline bool same_file(const std::filesystem::path &a, const std::filesystem::path &b) {
+  return SameFile(b)(a);
+}
 
 /// Whether `path` is "-", /dev/stdout or another name for that.
 bool is_standard_output(const std::filesystem::path &path);
