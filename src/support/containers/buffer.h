@@ -72,19 +72,21 @@ private:
   static constexpr size_t kMinCapacity = 16;
 
   [[gnu::noinline]] void grow(size_t needed) {
-    Buffer bigger;
     size_t bytes = std::max({needed, capacity_ * 2, kMinCapacity}) * sizeof(T);
+    std::unique_ptr<char[]> small;
     if (bytes < kMinBytesForHugePages) {
-      bigger.small_ = std::make_unique_for_overwrite<char[]>(bytes);
-      bigger.data_ = reinterpret_cast<T *>(bigger.small_.get());
+      small = std::make_unique_for_overwrite<char[]>(bytes);
     } else {
-      bigger.large_ = Pages(bytes);
-      bigger.large_.will_fill();
-      bigger.data_ = reinterpret_cast<T *>(bigger.large_.data());
+      large_.grow(bytes);
+      large_.will_fill();
     }
-    bigger.capacity_ = bytes / sizeof(T);
-    bigger.set_end(std::copy(begin(), end(), bigger.data_));
-    *this = std::move(bigger);
+    auto *data = reinterpret_cast<T *>(small ? small.get() : large_.data());
+    // Pages keep their contents as they grow.
+    if (small_)
+      std::copy(begin(), end(), data);
+    small_ = std::move(small);
+    data_ = data;
+    capacity_ = bytes / sizeof(T);
   }
 
   T *data_ = nullptr;
