@@ -142,13 +142,23 @@ private:
         if (!in_module_.contains(callee) && candidates_.insert(callee).second)
           unread.push_back(callee);
     for (NameId callee : unread) {
-      SPROF_TRY(std::optional<FunctionIndex> record, reader_.find(callee, {}));
-      if (record) {
-        SPROF_CHECK(note_calls_in(*record));
-        records_.push_back(*record);
+      SPROF_TRY(std::vector<FunctionIndex> records, records_without_callers(callee));
+      for (FunctionIndex record : records) {
+        SPROF_CHECK(note_calls_in(record));
+        records_.push_back(record);
       }
     }
     return {};
+  }
+
+  /// A file without contexts has several if its name table repeats the name.
+  Result<std::vector<FunctionIndex>> records_without_callers(NameId id) const {
+    if (!reader_.traits().context_sensitive) {
+      SPROF_TRY(Name name, reader_.name(id));
+      return reader_.select({&name, 1});
+    }
+    SPROF_TRY(std::optional<FunctionIndex> record, reader_.find(id, {}));
+    return record ? std::vector{*record} : std::vector<FunctionIndex>();
   }
 
   /// Adds each context that ends in a candidate and that one of `contexts` extends.
