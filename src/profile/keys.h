@@ -6,6 +6,7 @@
 #include "support/hash.h"
 
 #include <algorithm>
+#include <compare>
 #include <optional>
 #include <span>
 #include <utility>
@@ -25,15 +26,20 @@ inline bool has_key(Function function, NameId name, std::span<const Frame> calle
 }
 
 /// Context order, by name id: frame by frame, the function itself being a frame at (0, 0).
-inline bool key_less(Function a, Function b) {
-  auto frame = [](Function function, size_t depth) {
-    return depth < function.callers().size() ? function.callers()[depth]
-                                             : Frame{function.name(), {}};
+inline std::strong_ordering compare_keys(NameId a_name, std::span<const Frame> a_callers,
+                                         NameId b_name, std::span<const Frame> b_callers) {
+  auto frame = [](NameId name, std::span<const Frame> callers, size_t depth) {
+    return depth < callers.size() ? callers[depth] : Frame{name, {}};
   };
-  for (size_t depth = 0; depth <= std::min(a.callers().size(), b.callers().size()); depth++)
-    if (auto order = frame(a, depth) <=> frame(b, depth); order != 0)
-      return order < 0;
-  return a.callers().size() < b.callers().size();
+  for (size_t depth = 0; depth <= std::min(a_callers.size(), b_callers.size()); depth++)
+    if (auto order = frame(a_name, a_callers, depth) <=> frame(b_name, b_callers, depth);
+        order != 0)
+      return order;
+  return a_callers.size() <=> b_callers.size();
+}
+
+inline bool key_less(Function a, Function b) {
+  return compare_keys(a.name(), a.callers(), b.name(), b.callers()) < 0;
 }
 
 /// Numbers keys in the order that they first come. It borrows their callers.

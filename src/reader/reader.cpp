@@ -4,6 +4,7 @@
 #include "profile/access.h"
 #include "profile/batch.h"
 #include "profile/descriptions.h"
+#include "profile/keys.h"
 #include "profile/name_importer.h"
 #include "profile/versions.h"
 #include "reader/detect.h"
@@ -249,16 +250,14 @@ Result<std::optional<FunctionIndex>> Reader::find(NameId name,
     SPROF_TRY(Name text, this->name(name));
     return callers.empty() ? find(text) : std::optional<FunctionIndex>();
   }
-  std::vector<Frame> wanted(callers.begin(), callers.end());
-  wanted.push_back({name, {}});
-  std::vector<Frame> key;
+  std::vector<Frame> its_callers;
   for (uint32_t low = 0, high = function_count(); low < high;) {
     uint32_t middle = low + (high - low) / 2;
-    SPROF_TRY(NameId own_name, impl_->store->key_of(FunctionIndex{middle}, key));
-    key.push_back({own_name, {}});
-    if (key == wanted)
+    SPROF_TRY(NameId its_name, impl_->store->key_of(FunctionIndex{middle}, its_callers));
+    std::strong_ordering order = compare_keys(its_name, its_callers, name, callers);
+    if (order == 0)
       return std::optional(FunctionIndex{middle});
-    if (key < wanted)
+    if (order < 0)
       low = middle + 1;
     else
       high = middle;
