@@ -40,29 +40,42 @@ Result<std::vector<CompileCommand>> commands_of(const fs::path &build, const Inp
   return commands;
 }
 
-Result<std::vector<ReadTask>> list_tasks(const Inputs &inputs, const Traits &profile,
-                                         const InputDescriber &describe, const CacheFolder &cache,
-                                         std::vector<std::string> &warnings) {
-  std::vector<ReadTask> tasks;
-  for (const fs::path &path : inputs.paths) {
-    SPROF_TRY(std::vector<fs::path> files, files_named_by(path));
-    for (const fs::path &file : files)
-      tasks.push_back({file, [&, file] { return describe.file(file, inputs.file); }});
-  }
-  for (const FileContents &file : inputs.contents)
-    tasks.push_back({file.name, [&] { return describe.contents({file.bytes, file.name}); }});
-  for (const fs::path &build : inputs.builds) {
-    SPROF_TRY(std::vector<CompileCommand> commands,
-              commands_of(build, inputs, profile, cache, warnings));
-    for (CompileCommand &command : commands) {
-      fs::path source = (command.directory / command.source).lexically_normal();
-      tasks.push_back({source, [&describe, command = std::move(command)] {
-                         return describe.command(command);
-                       }});
+/// Makes a task for each input, and holds what the tasks share. It must outlive them.
+class TaskMaker {
+public:
+  TaskMaker(const Inputs &inputs, const Traits &profile)
+      : inputs_(inputs), profile_(profile),
+        cache_(inputs.builds.empty() ? fs::path() : inputs.cache), descriptions_(cache_, profile),
+        describer_(profile, inputs.describe_machine_code, descriptions_) {}
+
+  Result<std::vector<ReadTask>> list_tasks(std::vector<std::string> &warnings) const {
+    std::vector<ReadTask> tasks;
+    for (const fs::path &path : inputs_.paths) {
+      SPROF_TRY(std::vector<fs::path> files, files_named_by(path));
+      for (const fs::path &file : files)
+        tasks.push_back({file, [&, file] { return describer_.file(file, inputs_.file); }});
     }
+    for (const FileContents &file : inputs_.contents)
+      tasks.push_back({file.name, [&] { return describer_.contents({file.bytes, file.name}); }});
+    for (const fs::path &build : inputs_.builds) {
+      SPROF_TRY(std::vector<CompileCommand> commands,
+                commands_of(build, inputs_, profile_, cache_, warnings));
+      for (CompileCommand &command : commands) {
+        fs::path source = (command.directory / command.source).lexically_normal();
+        tasks.push_back(
+            {source, [this, command = std::move(command)] { return describer_.command(command); }});
+      }
+    }
+    return tasks;
   }
-  return tasks;
-}
+
+private:
+  const Inputs &inputs_;
+  const Traits &profile_;
+  CacheFolder cache_;
+  DescriptionCache descriptions_;
+  InputDescriber describer_;
+};
 
 // Runs `tasks` on up to `threads` threads, and links their results in order. Whichever thread
 // finishes a task links all that are ready, so few are held at once; parallel_ordered() would make
@@ -109,11 +122,8 @@ Result<void> link_in_order(const std::vector<ReadTask> &tasks, unsigned threads,
 Result<ReadProgram> read_program(const Inputs &inputs, const Traits &profile, unsigned threads) {
   ReadProgram result;
   result.program.probe_based = profile.probe_based;
-  CacheFolder cache(inputs.builds.empty() ? fs::path() : inputs.cache);
-  DescriptionCache descriptions(cache, profile);
-  InputDescriber describer(profile, inputs.describe_machine_code, descriptions);
-  SPROF_TRY(std::vector<ReadTask> tasks,
-            list_tasks(inputs, profile, describer, cache, result.warnings));
+  TaskMaker maker(inputs, profile);
+  SPROF_TRY(std::vector<ReadTask> tasks, maker.list_tasks(result.warnings));
   ProgramLinker linker(result);
   SPROF_CHECK(link_in_order(tasks, threads, linker, inputs.on_progress));
   linker.finish();
@@ -135,15 +145,14 @@ Result<ReadProgram> read_program(const Inputs &inputs, const Traits &profile, un
 
 Result<std::vector<std::string>> for_each_unit(const Inputs &inputs, const Traits &profile,
                                                unsigned threads, const UnitVisitor &visit) {
-  CacheFolder cache(inputs.builds.empty() ? fs::path() : inputs.cache);
-  DescriptionCache descriptions(cache, profile);
-  InputDescriber describer(profile, inputs.describe_machine_code, descriptions);
+  TaskMaker maker(inputs, profile);
   std::vector<std::string> warnings;
-  SPROF_TRY(std::vector<ReadTask> tasks, list_tasks(inputs, profile, describer, cache, warnings));
+  SPROF_TRY(std::vector<ReadTask> tasks, maker.list_tasks(warnings));
   std::map<fs::path, std::vector<ReadTask>> by_file;
-  for (const ReadTask &task : tasks)
-    by_file[task.file].push_back(task);
-  std::vector<std::pair<fs::path, std::vector<ReadTask>>> units(by_file.begin(), by_file.end());
+  for (ReadTask &task : tasks)
+    by_file[task.file].push_back(std::move(task));
+  std::vector<std::pair<fs::path, std::vector<ReadTask>>> units(std::move_iterator(by_file.begin()),
+                                                                std::move_iterator(by_file.end()));
 
   SPROF_CHECK(parallel_for(units.size(), threads, [&](size_t at, unsigned) -> Result<void> {
     ReadProgram unit;
