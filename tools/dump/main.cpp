@@ -113,25 +113,37 @@ private:
   View view_;
 };
 
-// An exact name needs only a look-up; any other, a search of all names.
-Result<std::vector<NameId>> find_typed_name(const Reader &reader, const Source &named,
-                                            const std::string &query) {
-  SPROF_TRY(std::optional<NameId> exact, reader.find_name(query));
-  if (std::optional<Guid> guid = parse_guid(query); guid && !exact) {
-    SPROF_TRY(exact, reader.find_name(*guid));
+// What each query names. An exact name needs only a look-up; the others share a search of all
+// names.
+Result<std::vector<std::vector<NameId>>> find_typed_names(const Reader &reader, const Source &named,
+                                                          std::span<const std::string> queries) {
+  std::vector<std::vector<NameId>> found(queries.size());
+  std::vector<std::string> inexact;
+  for (size_t i = 0; i < queries.size(); i++) {
+    SPROF_TRY(std::optional<NameId> exact, reader.find_name(queries[i]));
+    if (std::optional<Guid> guid = parse_guid(queries[i]); guid && !exact) {
+      SPROF_TRY(exact, reader.find_name(*guid));
+    }
+    if (exact)
+      found[i] = {*exact};
+    else
+      inexact.push_back(queries[i]);
   }
-  if (exact)
-    return std::vector{*exact};
+  if (inexact.empty())
+    return found;
   SPROF_CHECK(named.prepare(threads()));
-  std::vector<NameId> found = search_names(named.names(), query);
-  if (found.empty())
-    return failure(no_such_name(named.names(), query));
+  std::vector<std::vector<NameId>> searched = search_names(named.names(), inexact, threads());
+  for (size_t i = 0, next = 0; i < queries.size(); i++) {
+    if (found[i].empty())
+      found[i] = std::move(searched[next++]);
+    if (found[i].empty())
+      return failure(no_such_name(named.names(), queries[i]));
+  }
   return found;
 }
 
-Result<std::vector<FunctionIndex>> records_named(const Reader &reader, const Source &named,
+Result<std::vector<FunctionIndex>> records_named(const Reader &reader, std::span<const NameId> ids,
                                                  const std::string &query) {
-  SPROF_TRY(std::vector<NameId> ids, find_typed_name(reader, named, query));
   std::vector<Name> names;
   for (NameId id : ids) {
     SPROF_TRY(names.emplace_back(), reader.name(id));
@@ -179,8 +191,10 @@ Result<Profile> selected_records(const Flags &flags, const Reader &reader, const
   if (given(flags.functions_from)) {
     SPROF_TRY(records, records_listed(reader, flags.functions_from));
   }
-  for (const std::string &query : flags.functions) {
-    SPROF_TRY(std::vector<FunctionIndex> found, records_named(reader, named, query));
+  std::vector<std::string> queries(flags.functions.begin(), flags.functions.end());
+  SPROF_TRY(auto ids_by_query, find_typed_names(reader, named, queries));
+  for (size_t i = 0; i < queries.size(); i++) {
+    SPROF_TRY(std::vector<FunctionIndex> found, records_named(reader, ids_by_query[i], queries[i]));
     records.insert(records.end(), found.begin(), found.end());
   }
 
@@ -248,7 +262,8 @@ Result<void> print_surveys(const Flags &flags, const Reader &reader, const Sourc
 Result<void> print_calls(const Flags &flags, const Reader &reader, const Source &source,
                          Printer &printer) {
   if (given(flags.calls)) {
-    SPROF_TRY(std::vector<NameId> functions, find_typed_name(reader, source, flags.calls));
+    SPROF_TRY(auto found, find_typed_names(reader, source, {&flags.calls.getValue(), 1}));
+    const std::vector<NameId> &functions = found.front();
     if (functions.size() > 1)
       note("'" + flags.calls + "' names " + std::to_string(functions.size()) +
            " functions, which are shown together");
