@@ -1,6 +1,10 @@
 #include "bisect/mixer.h"
 
+#include "profile/descriptions.h"
+#include "profile/keys.h"
+#include "profile/versions.h"
 #include "support/stable_hash.h"
+#include "transform/selection.h"
 #include "transform/tally.h"
 
 #include <algorithm>
@@ -8,8 +12,8 @@
 #include <initializer_list>
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
+#include <unordered_map>
 #include <utility>
 
 namespace sprof {
@@ -156,6 +160,19 @@ void admit(const Source &good, const Source &bad, Traits &traits) {
   traits.gcov_symbols = std::make_shared<const GcovSymbols>(std::move(symbols));
 }
 
+Result<std::vector<std::optional<uint32_t>>>
+suspects_of_records(const Source &source, std::span<const Suspect> suspects, unsigned threads) {
+  std::unordered_map<Guid, uint32_t> positions;
+  for (uint32_t position = 0; position < suspects.size(); position++)
+    positions[suspects[position].name.guid()] = position;
+  SPROF_TRY(std::vector<KeyedTotal> keys, list_keys(source, threads));
+  std::vector<std::optional<uint32_t>> found(keys.size());
+  for (const KeyedTotal &key : keys)
+    if (auto suspect = positions.find(source.names()[key.name].guid()); suspect != positions.end())
+      found[index_of(key.index)] = suspect->second;
+  return found;
+}
+
 } // namespace
 
 Result<Mixer> Mixer::create(const Source &good, const Source &bad, unsigned threads) {
@@ -164,31 +181,36 @@ Result<Mixer> Mixer::create(const Source &good, const Source &bad, unsigned thre
   SPROF_CHECK(bad.prepare(threads));
   Mixer mixer(good, bad);
   SPROF_TRY(mixer.suspects_, find_suspects(good, bad));
+  for (Side *side : {&mixer.good_, &mixer.bad_}) {
+    SPROF_TRY(side->suspect_of_record,
+              suspects_of_records(*side->source, mixer.suspects_, threads));
+  }
   SPROF_TRY(mixer.summary_, summary_of(bad, threads));
   SPROF_TRY(mixer.kept_names_, names_to_keep(bad));
   return mixer;
 }
 
 Result<Profile> Mixer::mix(const SuspectSet &from_bad) const {
-  std::set<Guid> from_good;
-  for (uint32_t i = 0; i < suspects_.size(); i++)
-    if (!std::ranges::binary_search(from_bad, i))
-      from_good.insert(suspects_[i].name.guid());
+  std::vector<bool> is_from_good(suspects_.size(), true);
+  for (uint32_t suspect : from_bad)
+    is_from_good[suspect] = false;
 
-  SPROF_TRY(Profile mixture, Profile::like(*bad_));
-  admit(*good_, *bad_, mixture.traits());
-  auto add_share_of = [&](const Source &source, bool is_good) {
-    auto add = [&](Function version, FunctionIndex, unsigned) -> Result<void> {
-      if (from_good.contains(source.names()[version.name()].guid()) == is_good)
-        SPROF_CHECK(mixture.add_from(source, version));
-      return {};
-    };
-    return for_each_version(source, 1, add);
-  };
-  SPROF_CHECK(add_share_of(*bad_, /*is_good=*/false));
-  SPROF_CHECK(add_share_of(*good_, /*is_good=*/true));
+  SPROF_TRY(Profile mixture, Profile::like(*bad_.source));
+  admit(*good_.source, *bad_.source, mixture.traits());
+  std::vector<OwnedFunction> copies;
+  for (const Side *side : {&bad_, &good_}) {
+    std::vector<FunctionIndex> records;
+    for (uint32_t index = 0; std::optional<uint32_t> suspect : side->suspect_of_record) {
+      const Side *giver = suspect && is_from_good[*suspect] ? &good_ : &bad_;
+      if (giver == side)
+        records.push_back(FunctionIndex{index});
+      index++;
+    }
+    SPROF_CHECK(copy_all_versions(Selection(*side->source, std::move(records)), mixture, copies));
+  }
+  adopt_functions(mixture, std::move(copies));
   for (NameId name : kept_names_)
-    mixture.keep_name(bad_->names()[name]);
+    mixture.keep_name(bad_.source->names()[name]);
   mixture.set_stored_summary(summary_);
   return mixture;
 }

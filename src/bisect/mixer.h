@@ -29,10 +29,16 @@ public:
   Result<Profile> mix(const SuspectSet &from_bad) const;
 
 private:
-  Mixer(const Source &good, const Source &bad) : good_(&good), bad_(&bad) {}
+  struct Side {
+    const Source *source;
+    /// By function index: a position in suspects(), unless the function is the same in both.
+    std::vector<std::optional<uint32_t>> suspect_of_record = {};
+  };
 
-  const Source *good_;
-  const Source *bad_;
+  Mixer(const Source &good, const Source &bad) : good_{&good}, bad_{&bad} {}
+
+  Side good_;
+  Side bad_;
   std::vector<Suspect> suspects_;
   Summary summary_;
   /// Of the bad profile. Every mixture has them, whether or not its records mention them.

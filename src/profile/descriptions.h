@@ -3,6 +3,7 @@
 // so one that no node refers to is never copied or written.
 #pragma once
 
+#include "profile/stored_function.h"
 #include "sprof/profile.h"
 #include "support/containers/id_table.h"
 
@@ -58,6 +59,11 @@ void add_descriptions(Profile &profile, std::vector<DescribedBody> described,
 /// add_descriptions() for all the nodes of `from`. It reads nothing if that has no descriptions.
 Result<void> copy_descriptions(const Source &from, const NameMapper &rename, Profile &to,
                                unsigned threads);
+
+/// Appends each version of each function of the prepared `source` to `copies`, for
+/// adopt_functions(). Their names and descriptions go to `profile`.
+Result<void> copy_all_versions(const Source &source, Profile &profile,
+                               std::vector<OwnedFunction> &copies);
 
 bool has_checksums(Function function);
 

@@ -138,22 +138,27 @@ Result<Profile> Profile::like(const Source &source) {
   return profile;
 }
 
-Result<Profile> Profile::copy_of(const Source &source) {
-  SPROF_CHECK(source.prepare(1));
-  SPROF_TRY(Profile profile, like(source));
+Result<void> copy_all_versions(const Source &source, Profile &profile,
+                               std::vector<OwnedFunction> &copies) {
   std::vector<NameId> ids = profile.names().intern_all(source.names());
   NameMapper rename = [&](NameId id) { return ids[index_of(id)]; };
   VersionedBuilder builder;
-  std::vector<OwnedFunction> copies;
   SPROF_CHECK(for_each_version(source, 1, [&](Function version, FunctionIndex, unsigned) {
     builder.start_copy(version, rename);
     copies.emplace_back(builder.finish());
     return Result<void>();
   }));
+  return copy_descriptions(source, rename, profile, 1);
+}
+
+Result<Profile> Profile::copy_of(const Source &source) {
+  SPROF_CHECK(source.prepare(1));
+  SPROF_TRY(Profile profile, like(source));
+  std::vector<OwnedFunction> copies;
+  SPROF_CHECK(copy_all_versions(source, profile, copies));
   adopt_functions(profile, std::move(copies));
-  SPROF_CHECK(copy_descriptions(source, rename, profile, 1));
   for (NameId id : source.kept_names())
-    profile.impl_->kept_names.push_back(rename(id));
+    profile.keep_name(source.names()[id]);
   profile.impl_->summary = source.stored_summary();
   profile.impl_->summary_is_of_whole = source.has_summary_of_whole();
   return profile;
