@@ -25,6 +25,7 @@ target_link_libraries(sprof_loaders PRIVATE LLVMProfileData LLVMCore)
 sprof_add_benchmark(generate SOURCES synthetic/main.cpp LIBRARIES sprof_synthetic sprof_tool_common)
 sprof_add_benchmark(load SOURCES load/main.cpp LIBRARIES sprof_loaders -static-libstdc++)
 sprof_add_benchmark(library SOURCES load/benchmark.cpp LIBRARIES sprof_loaders benchmark::benchmark)
+sprof_add_benchmark(rewrite-in-c SOURCES load/rewrite.c LIBRARIES sprof::sprof)
 sprof_add_benchmark(measure SOURCES driver/measure.cpp)
 sprof_add_benchmark(match SOURCES match/main.cpp match/accuracy.cpp match/speed.cpp
   LIBRARIES sprof::sprof)

@@ -14,6 +14,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import rows
@@ -50,8 +51,13 @@ def parse_arguments() -> argparse.Namespace:
 def all_tables(inputs: Inputs) -> list[Table]:
     modules = [importlib.import_module(f"rows.{module.name}")
                for module in pkgutil.iter_modules(rows.__path__)]
-    return [table for module in sorted(modules, key=lambda module: int(module.ORDER))
-            for table in module.tables(inputs)]
+    # Tables of one title are joined, and stand where the last of them does.
+    by_title: dict[str, Table] = {}
+    for module in sorted(modules, key=lambda module: int(module.ORDER)):
+        for table in module.tables(inputs):
+            earlier = by_title.pop(table.title).rows if table.title in by_title else []
+            by_title[table.title] = replace(table, rows=[*earlier, *table.rows])
+    return list(by_title.values())
 
 
 def machine() -> str:

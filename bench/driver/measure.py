@@ -5,11 +5,11 @@ import json
 import os
 import statistics
 import subprocess
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
 
 from .inputs import Inputs, words
-from .model import OUTPUT, ColdRead, Command, Library, Processes, Row, Sizes
+from .model import OUTPUT, ColdRead, Command, Growth, Library, Processes, Row, Sizes
 
 # The commands of a row take turns, so that a busy spell slows them all. The turns go on until they
 # have taken this long, but there are never fewer or more than these.
@@ -61,6 +61,9 @@ class Runner:
             return Outcome(row, Cost(size=ours), Cost(size=peer))
         if isinstance(row, ColdRead):
             return self.run_cold(row)
+        if isinstance(row, Growth):
+            both = Processes(row.job, row.ours, row.baseline, row.answer, threaded=False)
+            return replace(self.run_processes(both), row=row)
         return self.run_processes(row)
 
     def run_processes(self, row: Processes) -> Outcome:

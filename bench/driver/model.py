@@ -48,6 +48,18 @@ class Processes:
 
 
 @dataclass(frozen=True)
+class Growth:
+    """sprof against itself on a smaller or plainer job. An allowance is our cost over that's."""
+
+    job: str
+    ours: Command
+    baseline: Command
+    time_allowance: float | None = None
+    memory_allowance: float | None = None
+    answer: Answer | None = None
+
+
+@dataclass(frozen=True)
 class Library:
     """A job for bench-library: the names in `request`, or else everything."""
 
@@ -77,7 +89,7 @@ class ColdRead:
     allowance: float | None = None
 
 
-Row = Processes | Library | Sizes | ColdRead
+Row = Processes | Growth | Library | Sizes | ColdRead
 
 
 @dataclass(frozen=True)
@@ -89,3 +101,10 @@ class Table:
     rows: Sequence[Row]
     peer: str = "LLVM"
     charted: bool = True
+
+
+def against_itself(*rows: Growth) -> Table:
+    """Tables of one title are joined, so any module may add to this one."""
+    return Table("sprof against itself",
+                 "What a larger or more awkward job costs, over the baseline in brackets. Unless a "
+                 "row says otherwise, it is on the large profile.", rows, charted=False)

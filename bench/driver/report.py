@@ -1,7 +1,7 @@
 """Outcomes as Markdown tables."""
 
 from .measure import Cost, Outcome
-from .model import ColdRead, Library, Processes, Sizes, Table
+from .model import ColdRead, Growth, Library, Processes, Sizes, Table
 
 Results = list[tuple[Table, list[Outcome]]]
 
@@ -18,6 +18,10 @@ def duration(cost: Cost | None) -> str:
 
 def megabytes(cost: Cost) -> str:
     return f"{number(cost.size / 1e6)} MB"
+
+
+def time_and_memory(cost: Cost) -> str:
+    return f"{duration(cost)}, {megabytes(cost)}"
 
 
 def speedup(outcome: Outcome) -> float:
@@ -38,6 +42,13 @@ def targets(outcome: Outcome) -> str:
         if row.allowance:
             met = outcome.ours.size <= outcome.peer.size * row.allowance
             verdicts.append(verdict(f"{row.allowance:.0%}", met))
+    elif isinstance(row, Growth):
+        if row.time_allowance:
+            met = outcome.ours.seconds <= outcome.peer.seconds * row.time_allowance
+            verdicts.append(verdict(f"{row.time_allowance:.3g}×", met))
+        if row.memory_allowance:
+            met = outcome.ours.size <= outcome.peer.size * row.memory_allowance
+            verdicts.append(verdict(f"memory {row.memory_allowance:.3g}×", met))
     elif row.target:
         verdicts.append(verdict(f"{row.target:.3g}×", speedup(outcome) >= row.target))
     if isinstance(row, Processes) and row.memory_target:
@@ -55,13 +66,17 @@ def cells(outcome: Outcome, peer: str) -> dict[str, str]:
     if isinstance(row, ColdRead):
         return {"Job": row.job, "File": megabytes(theirs), "Read": megabytes(ours),
                 "Share": f"{ours.size / theirs.size:.1%}", "Target": targets(outcome)}
+    if isinstance(row, Growth):
+        return {"Job": row.job, "Baseline": time_and_memory(theirs),
+                "This job": time_and_memory(ours),
+                "Time": f"{number(1 / speedup(outcome))}×", "Allowed": targets(outcome)}
     columns = {"Job": row.job, peer: duration(theirs), "sprof": duration(ours),
                "Faster": f"{number(speedup(outcome))}×", "Target": targets(outcome)}
     if isinstance(row, Library):
         return columns
-    return columns | {"One thread": duration(outcome.one_thread),
-                      "Just reading": duration(outcome.reading),
-                      f"Memory: {peer}": megabytes(theirs), "Memory: sprof": megabytes(ours)}
+    return columns | {peer: time_and_memory(theirs), "sprof": time_and_memory(ours),
+                      "One thread": duration(outcome.one_thread),
+                      "Just reading": duration(outcome.reading)}
 
 
 def progress_line(table: Table, outcome: Outcome) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from driver import write_modules
 from driver.inputs import Inputs
 from driver.llvm import llvm_tool
-from driver.model import OUTPUT, Command, Input, Processes, Table
+from driver.model import OUTPUT, Command, Growth, Input, Processes, Table, against_itself
 
 ORDER = 15
 
@@ -60,7 +60,7 @@ def bitcode(folder: Input) -> Input:
                  ["sh", "-c", script, folder, OUTPUT, *clang("lines")])
 
 
-def slices(inputs: Inputs) -> list[Table]:
+def slices(inputs: Inputs) -> Table:
     match = inputs.program("sprof-match")
     small, large = inputs.generated(functions=10_000), inputs.generated()
     source = sources(inputs, small, 1, 100, 20)
@@ -75,18 +75,12 @@ def slices(inputs: Inputs) -> list[Table]:
     each = 'for ir in "$2"/*.bc; do "$0" --slice "$1" "$ir" -o "$3" || exit; done'
     together = '"$0" "$1" "$2" --slices "$3.slices" && rm -r "$3.slices"'
     arguments: Command = [match, inputs.indexed(large), build, OUTPUT]
-    return [
-        Table("A slice from ten times the file",
-              "`sprof-match --slice` for 100 recorded functions and 20 renamed ones, from 100,000 "
-              "functions and from 10,000. The target allows 1.5 times the time.",
-              [Processes("a repaired slice", one(large), one(small), None, 1 / 1.5,
-                         threaded=False)], peer="A tenth the size", charted=False),
-        Table("The slices of a build",
-              "1,000 files of 22 functions, two of them renamed, and a profile of 100,000.",
-              [Processes("`--slices`", ["sh", "-c", together, *arguments],
-                         ["sh", "-c", each, *arguments], None, threaded=False)],
-              peer="A process each", charted=False)]
+    return against_itself(
+        Growth("`--slice` for 100 recorded and 20 renamed functions (a tenth the size)",
+               one(large), one(small), 1.5),
+        Growth("`--slices` for 1,000 files of 22 functions, two of them renamed (a process each)",
+               ["sh", "-c", together, *arguments], ["sh", "-c", each, *arguments]))
 
 
 def tables(inputs: Inputs) -> list[Table]:
-    return [plugin(inputs), *slices(inputs)]
+    return [plugin(inputs), slices(inputs)]

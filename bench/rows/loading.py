@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from driver.inputs import VARIANTS, Inputs, same_text
-from driver.model import ColdRead, Command, Input, Library, Processes, Sizes, Table
+from driver.model import (ColdRead, Command, Growth, Input, Library, Processes, Sizes, Table,
+                          against_itself)
 
 ORDER = 10
 
@@ -48,23 +49,18 @@ def tables(inputs: Inputs) -> list[Table]:
                  inputs.indexed(inputs.generated("contexts", 19_400)),
                  inputs.request(inputs.generated(functions=19_400))))
     return [
-        Table("One module from a real profile",
+        Table("One module",
               "`sprof-dump --format text --functions-from` asks an indexed copy for 1,000 names, "
-              "of which 100 have records. The peer is a small static program around LLVM's reader "
-              "and text writer.", [from_real(path) for path in real]),
-        Table("One module from the large profile",
-              "The same request. sprof prints the records, and LLVM only loads them.",
-              [from_large(label, inputs.indexed(file), file, INDEXED_TARGETS[name])
-               for name, label, file in variants]
+              "of which 100 have records. The peer is a small static program around LLVM's reader. "
+              "It prints the records of a real profile, and only loads those of the large one.",
+              [from_real(path) for path in real]
+              + [from_large(label, inputs.indexed(file), file, INDEXED_TARGETS[name])
+                 for name, label, file in variants]
               + [from_large(f"{label}, no index", file, file, PLAIN_TARGETS[name])
                  for name, label, file in variants if name != "md5"]),
-        Table("Ten times the file",
-              "The same request on an indexed file of 1,000,000 functions, against sprof itself on "
-              "100,000. The target allows 1.5 times the time and memory.",
-              [Processes("string names", dump(ten_times, request),
-                         dump(inputs.indexed(large), request), record_names, 1 / 1.5, 1 / 1.5,
-                         threaded=False)],
-              peer="A tenth the size", charted=False),
+        against_itself(Growth("one module from 1,000,000 functions (100,000)",
+                              dump(ten_times, request), dump(inputs.indexed(large), request),
+                              1.5, 1.5, record_names)),
         Table("A cold page cache", "What the same request reads from disk.",
               [ColdRead(label, dump(file, names), file, 0.1) for label, file, names in cold]),
         Table("The price of the index", "Sizes of the same profile.",

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from driver.inputs import Inputs, path_of
-from driver.model import OUTPUT, Command, Input, Processes, Table
+from driver.model import OUTPUT, Command, Growth, Input, Processes, Table, against_itself
 
 ORDER = 35
 
@@ -39,10 +39,6 @@ def tables(inputs: Inputs) -> list[Table]:
                against_loading("and write the repaired one", large, ["-o", OUTPUT], None),
                against_loading("match one to unrelated IR", large[:1],
                                [module, "--coverage=part"], 5)]),
-        Table("Matching ten times as much",
-              "The same match against sprof itself on 10,000 functions. The target allows 15 times "
-              "the time.",
-              [Processes("100,000 functions", [match, *large],
-                         [match, *releases(inputs, 10_000)], None, 1 / 15)],
-              peer="10,000 functions", charted=False),
+        against_itself(Growth("match two profiles (a tenth the size)", [match, *large],
+                              [match, *releases(inputs, 10_000)], 15)),
     ]

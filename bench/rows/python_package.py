@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from driver.inputs import Inputs, same_text
-from driver.model import Command, Processes, Table
+from driver.model import Command, Input, Processes, Table
 
 ORDER = 40
 
@@ -12,9 +12,12 @@ SCRIPTS = Path(__file__).resolve().parent.parent / "python"
 PYTHON = "/usr/bin/python3"
 
 
+def python(inputs: Inputs, *arguments: str | Path | Input) -> Command:
+    return ["env", f"PYTHONPATH={inputs.build / 'python'}", PYTHON, *arguments]
+
+
 def tables(inputs: Inputs) -> list[Table]:
-    columns: Command = ["env", f"PYTHONPATH={inputs.build / 'python'}", PYTHON,
-                        SCRIPTS / "hottest_from_columns.py", inputs.by_llvm()]
+    columns = python(inputs, SCRIPTS / "hottest_from_columns.py", inputs.by_llvm())
     text: Command = [PYTHON, SCRIPTS / "hottest_from_text.py", inputs.text()]
     return [Table("Python",
                   "Each script adds up all line counts by function. One takes the columns of "

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from driver.inputs import PROFDATA, Inputs, same_text
 from driver.llvm import llvm_tool
-from driver.model import OUTPUT, Command, Input, Processes, Table
+from driver.model import OUTPUT, Command, Growth, Input, Processes, Table, against_itself
 
 ORDER = 30
 
@@ -63,11 +63,8 @@ def fleet(inputs: Inputs) -> list[Table]:
                Processes("merge 10,000 inputs into one function",
                          [inputs.program("sprof-merge"), *small, "-o", OUTPUT],
                          [*PROFDATA, *small, "-o", OUTPUT], inputs.same_profile, 5)]),
-        Table("A hundred times the fleet",
-              "The same merge against sprof itself on 10 of the recordings. The target allows 1.5 "
-              "times the memory.",
-              [Processes("1,000 recordings", ours(1000), ours(10), None, None, 1 / 1.5,
-                         threaded=False)], peer="10 recordings", charted=False)]
+        against_itself(Growth("merge 1,000 recordings (10)", ours(1000), ours(10),
+                              memory_allowance=1.5))]
 
 
 def views(inputs: Inputs) -> Table:
@@ -141,16 +138,11 @@ def options_against_plain(inputs: Inputs) -> Table:
 
     large, medium = inputs.by_llvm(), inputs.medium()
     zlib = "--compress=zlib"
-    return Table(
-        "What an option costs",
-        "`sprof-merge` against itself: removing 100 functions against removing one, and a size "
-        "limit of about two thirds against the same compressed rewrite of 15,000 functions. The "
-        "targets allow 1.2 and 1.5 times the time.",
-        [Processes("`--remove` with 100 names", merge(large, removals(inputs, 100)),
-                   merge(large, removals(inputs, 1)), None, 1 / 1.2, threaded=False),
-         Processes("`--output-size-limit` with zlib",
-                   merge(medium, zlib, "--output-size-limit=4000000"), merge(medium, zlib), None,
-                   1 / 1.5, threaded=False)], peer="Plain", charted=False)
+    return against_itself(
+        Growth("`--remove` with 100 names (one)", merge(large, removals(inputs, 100)),
+               merge(large, removals(inputs, 1)), 1.2),
+        Growth("15,000 functions with zlib, cut by `--output-size-limit` to two thirds (not cut)",
+               merge(medium, zlib, "--output-size-limit=4000000"), merge(medium, zlib), 1.5))
 
 
 def tables(inputs: Inputs) -> list[Table]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from driver.inputs import PROFDATA, Inputs, same_text
-from driver.model import OUTPUT, Command, Input, Processes, Table
+from driver.model import OUTPUT, Command, Growth, Input, Processes, Table, against_itself
 
 ORDER = 5
 
@@ -45,6 +45,7 @@ def tables(inputs: Inputs) -> list[Table]:
     medium, medium_text = inputs.medium(), inputs.medium_text()
     medium_recordings = [inputs.medium(number) for number in range(1, 5)]
     real = [path for pattern in REAL_PROFILES for path in inputs.real(pattern)]
+    tiny = inputs.generated(functions=26)
     ordinary = [
         *(merge(f"rewrite `{path.stem}`", [path], binary, 30) for path in real),
         merge("text to binary", [medium_text], binary, 30),
@@ -52,25 +53,20 @@ def tables(inputs: Inputs) -> list[Table]:
         merge("write compressed", [medium], [*binary, "--compress-all-sections"], 10),
         merge("write MD5 names", [medium], [*binary, "--use-md5"], 10),
         merge("merge 4 recordings", medium_recordings, binary, 30, 16),
+        merge("rewrite 20 KB", [tiny], binary, 1),
+        Processes("`sprof-dump` of 20 KB as text", [dump, tiny, "--format", "text"],
+                  [*PROFDATA, "--text", tiny], same_text, 1, reads=[tiny]),
     ]
 
-    tiny = inputs.generated(functions=26)
     return [
         Table("Files of ordinary size",
               "`sprof-merge` against `llvm-profdata merge --sample` with the same flags, on real "
-              "profiles of 0.7 to 4 MB and on 15,000 generated functions.", ordinary),
-        Table("Whole files",
+              "profiles of 0.7 to 4 MB and on 15,000 generated functions. On 20 KB, start-up is "
+              "nearly all of the cost.", ordinary),
+        Table("Large files",
               "`sprof-merge` against `llvm-profdata merge --sample` with the same flags. Loading "
               "and `sprof-dump --check` are set against LLVM's reader loading the file.", whole),
-        Table("Without AVX-512",
-              "`sprof-dump --check` with AVX-512 turned off through glibc, against itself with all "
-              "that the processor has. The target allows 1.3 times the time.",
-              [Processes(job, [*without_avx512, file], [dump, "--check", file], None, 1 / 1.3,
-                         threaded=False)
-               for job, file in [("check", large), ("check with an index", indexed)]],
-              peer="With AVX-512", charted=False),
-        Table("A 20 KB profile", "Start-up is nearly all of the cost. The peer is `llvm-profdata`.",
-              [Processes("`sprof-dump`", [dump, tiny, "--format", "text"],
-                         [*PROFDATA, "--text", tiny], same_text, 1, reads=[tiny]),
-               merge("`sprof-merge`", [tiny], binary, 1)], charted=False),
+        against_itself(*(Growth(f"{job}, with AVX-512 turned off through glibc (on)",
+                                [*without_avx512, file], [dump, "--check", file], 1.3)
+                         for job, file in [("check", large), ("check with an index", indexed)])),
     ]
