@@ -1,4 +1,5 @@
 #include "core/files.h"
+#include "sprof/slice.h"
 
 namespace sprof::test {
 namespace {
@@ -141,6 +142,16 @@ TEST_CASE("a key or a name that is stored twice is summed", "[binary]") {
                                    {4, 0, uleb({1, 0, 0})},
                                    {32, 0, uleb({1, 0, 9, 1, 1, 0, 9, 2, 1, 4, 2, 5, 0})}}));
   CHECK(to_text(*repeated_name) == "f:9:1\n 1: 9 g:9\n");
+}
+
+TEST_CASE("a slice has each record of a rename candidate whose name is stored twice", "[binary]") {
+  std::string calls_old = uleb({1, 0, 9, 1, 1, 0, 9, 1, 1, 9, 0});
+  Opened file(ext_binary({empty_summary(),
+                          {2, 0, uleb({3}) + strings({"f", "old", "old"})},
+                          {4, 0, uleb({3, 0, 0, 1, 11, 2, 20})},
+                          {32, 0, calls_old + record(1, 5) + record(2, 7)}}));
+  Program module = require_ok(describe_profile(parse("f:9:1\n 1: 9 new:9\nnew:1:1\n 1: 1\n")));
+  CHECK(to_text(require_ok(slice(*file, module))) == "old:12:2\n 1: 12\nf:9:1\n 1: 9 old:9\n");
 }
 
 TEST_CASE("contexts that differ only in their last location are one, in any order", "[binary]") {

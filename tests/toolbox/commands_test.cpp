@@ -87,6 +87,28 @@ TEST_CASE_METHOD(Folder, "bad usage exits with 2, and failure with 1") {
   CHECK(run({"sprof-diff", one, one, "--min-similarity", "100%"}).status == 0);
 }
 
+TEST_CASE_METHOD(Folder, "among many tiny inputs, each is added or reported once and in order") {
+  std::string threads = GENERATE("-j1", "-j3");
+  for (int number = 100; number < 200; number++)
+    write("in/" + std::to_string(number), number % 35 == 0 ? "not a profile\n" : kOne);
+  Run lenient = run({"sprof-merge", threads, *this / "in", "--failure-mode=warn", "--text"});
+  CHECK(lenient.out == "f:9700:970\n 1: 9700 g:970\n");
+  CHECK(std::regex_match(lenient.err, std::regex(".*/105:.*\n.*/140:.*\n.*/175:.*\n")));
+  Run strict = run({"sprof-merge", threads, *this / "in", "--text"});
+  CHECK(strict.status == 1);
+  CHECK(std::regex_match(strict.err, std::regex(".*/105:.*\n")));
+}
+
+TEST_CASE_METHOD(Folder, "sprof-dump takes exact and typed names together") {
+  write("three", "_Z1av:3:0\n 1: 3\n_Z1bv:2:0\n 1: 2\n_Z1cv:1:0\n 1: 1\n");
+  CHECK(script("sprof-dump three --function c --function _Z1av --format text") ==
+        "_Z1av:3:0\n 1: 3\n_Z1cv:1:0\n 1: 1\n");
+  CHECK(contains(
+      run({"sprof-dump", *this / "three", "--function=_Z1av", "--function=b", "--function=none"})
+          .err,
+      "'none'"));
+}
+
 TEST_CASE_METHOD(Folder, "folders and lists are inputs") {
   write("in/a", kOne);
   write("in/deep/b", kOne);
