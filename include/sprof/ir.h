@@ -80,8 +80,8 @@ using UnitVisitor =
     std::function<Result<void>(const std::filesystem::path &file, const ReadProgram &unit)>;
 
 /// As read_program(), but describes each unit apart, as a part of a program, and keeps none.
-/// `visit` is called on up to `threads` threads at once. Returns the warnings about the builds as a
-/// whole.
+/// `visit` is called on up to `threads` threads at once, also for a unit that cannot be read, which
+/// has the error among its failures. Returns the warnings about the builds as a whole.
 Result<std::vector<std::string>> for_each_unit(const Inputs &inputs, const Traits &profile,
                                                unsigned threads, const UnitVisitor &visit);
 

@@ -158,10 +158,13 @@ Result<std::vector<std::string>> for_each_unit(const Inputs &inputs, const Trait
     ReadProgram unit;
     unit.program.probe_based = profile.probe_based;
     ProgramLinker linker(unit);
-    SPROF_CHECK(link_in_order(units[at].second, 1, linker, {}));
+    if (Result<void> linked = link_in_order(units[at].second, 1, linker, {}); !linked)
+      unit.failures.push_back(linked.error());
     linker.finish();
     unit.program.coverage = Coverage::Part;
-    if (unit.modules == 0 && linker.undescribed())
+    // An object that holds only data has nothing to describe.
+    bool has_only_undescribed_code = unit.modules == 0 && !unit.program.elsewhere.empty();
+    if (has_only_undescribed_code && linker.undescribed())
       unit.failures.push_back(*linker.undescribed());
     return visit(units[at].first, unit);
   }));

@@ -64,7 +64,7 @@ public:
     }
     for (NewName &name : new_names_) {
       const NameForm &form = name.form;
-      if (uses[key_of(form)] <= limits_.max_candidates) {
+      if (uses[key_of(form)] <= limits_.max_candidates || form.words.empty()) {
         by_key_.emplace(key_of(form), &name);
         continue;
       }

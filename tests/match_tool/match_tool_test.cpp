@@ -223,6 +223,35 @@ TEST_CASE("a build's slices serve its compiles, and a source that fails gets non
   CHECK(is_as_fresh);
 }
 
+TEST_CASE("a file with only data gets a slice, and a damaged one stops no other", "[sprof-match]") {
+  Upgrade upgrade;
+  TempDir dir;
+  auto object_of = [&](const std::string &name, std::string_view source) {
+    run_ok({llvm_tool("clang"), "-O2", "-c", dir.write(name + ".c", source), "-o",
+            dir / (name + ".o")});
+  };
+  auto slices = [&](const std::string &profile, const Words &files) {
+    return run(
+        Words{"env", "-C", dir.path(), build_path("bin/sprof-match"), profile, "--slices", "out"} +
+        files);
+  };
+  object_of("data", "int table[] = {1, 2};");
+  object_of("no-lines", "int one(void) { return 1; }");
+  std::string till = read_file(upgrade.ir[0]);
+  dir.write("till.bc", till);
+  dir.write("cut.bc", till.substr(0, till.size() / 8 * 4));
+
+  Run mixed = slices(upgrade.old, {"cut.bc", "data.o", "no-lines.o", "till.bc"});
+  CHECK(mixed.status == 1);
+  CHECK(contains(mixed.err, "2 files could not be described"));
+  CHECK(text_of_file(dir / "out/data.o.slice").empty());
+  CHECK_FALSE(text_of_file(dir / "out/till.bc.slice").empty());
+
+  CHECK_FALSE(contains(slices(upgrade.old, {"till.bc"}).err, "warning"));
+  CHECK(contains(slices(dir.write("other.prof", "other:5:1\n 1: 5\n"), {"till.bc"}).err,
+                 "no samples could be compared"));
+}
+
 TEST_CASE("bad usage exits with 2 and bad input with 1", "[sprof-match]") {
   Upgrade upgrade;
   for (const Words &flags : std::vector<Words>{{"--max-stale", "101"},

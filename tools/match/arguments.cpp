@@ -22,7 +22,7 @@ Result<void> check_usage(const MatchFlags &flags) {
   if (given(flags.configuration) && flags.builds.empty())
     return usage_error("--config goes with -p");
   if (!flags.makes_slices() && (flags.no_repair || flags.no_load_candidates))
-    return usage_error("--no-repair and --no-load-candidates go with --slice");
+    return usage_error("--no-repair and --no-load-candidates go with --slice or --slices");
   if (flags.makes_slices() && flags.output.write_options().format != Format::ExtBinary)
     return usage_error("a slice needs extended binary, which alone holds the summary of the whole "
                        "profile; sprof-dump --format text shows it");
@@ -38,15 +38,15 @@ Result<void> check_usage(const MatchFlags &flags) {
     return usage_error("--no-repair matches nothing, so it has no renames and no report");
   bool has_other_results = flags.slice || !flags.output.path().empty() || given(flags.renames) ||
                            given(flags.coverage) || asks_for_report;
-  if (given(flags.slices) && (has_other_results || flags.slices.empty()))
+  if (given(flags.slices) && (has_other_results || flags.slices.empty() || flags.slices == "-"))
     return usage_error(
         "--slices takes a folder, and writes nothing else; for one module's report, use --slice");
   if (flags.also.empty() != flags.also_output.empty())
     return usage_error("--also and --also-output go together");
   if (!flags.also.empty() &&
-      (flags.slice || flags.output.path().empty() || flags.also_output == "-"))
+      (flags.makes_slices() || flags.output.path().empty() || flags.also_output == "-"))
     return usage_error(
-        "--also needs -o and a file for --also-output, and does not go with --slice");
+        "--also needs -o and a file for --also-output, and does not go with --slice or --slices");
   std::array<std::string, 4> results = {flags.output.path(), flags.renames, flags.report,
                                         flags.also_output};
   for (size_t i = 0; i < results.size(); i++)
@@ -110,7 +110,7 @@ Result<MatchArguments> sort_arguments(const MatchFlags &flags) {
       return usage_error(path + " holds profiles and no code: put it before the code, or give it "
                                 "with --old; name newer profiles one by one");
   if (flags.makes_slices() && arguments.old_profiles.size() > 1)
-    return usage_error("--slice takes one profile; repair several into one first");
+    return usage_error("slices are made from one profile; repair several into one first");
   if (!flags.also.empty() && arguments.old_profiles.size() > 1)
     return usage_error("--also takes one PROFILE; merge the recordings of one build first");
   return arguments;

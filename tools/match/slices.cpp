@@ -2,6 +2,7 @@
 
 #include "common/table.h"
 #include "common/warnings.h"
+#include "match/findings.h"
 #include "match/new_program.h"
 #include "sprof/slice.h"
 #include "support/io/input_file.h"
@@ -34,8 +35,9 @@ Result<fs::path> slice_path(const fs::path &folder, const fs::path &file) {
 /// Its add() may be called from any thread.
 class SliceFolder {
 public:
-  SliceFolder(const MatchFlags &flags, const Reader &profile, const MatchOptions &options)
-      : flags_(flags), profile_(profile), options_(options) {}
+  SliceFolder(const MatchFlags &flags, const std::string &path, const Reader &profile,
+              const MatchOptions &options)
+      : flags_(flags), path_(path), profile_(profile), options_(options) {}
 
   Result<void> add(const fs::path &file, const ir::ReadProgram &unit) {
     warn_once(unit.warnings);
@@ -57,16 +59,26 @@ public:
       return failure(counted(failed_, "file") + " could not be described, and got no new slice");
     if (written_ + unchanged_ == 0)
       return failure("found no code to make slices for");
+    if (!flags_.no_repair && !compared_any_)
+      warn(path_ + ": no samples could be compared with any of the files. Run sprof-match on the "
+                   "whole program, without --slices, to see why");
     note(counted(written_, "slice") + " written, " + std::to_string(unchanged_) + " unchanged");
     return {};
   }
 
 private:
-  Result<Profile> slice_of(const Program &module) const {
+  Result<Profile> slice_of(const Program &module) {
     if (flags_.no_repair)
       return slice(profile_, module);
     SPROF_TRY(Match found, match_module(profile_, module, options_));
+    note_findings(found);
     return slice_with_repairs(profile_, module, found);
+  }
+
+  void note_findings(const Match &found) {
+    std::scoped_lock lock(mutex_);
+    warn_of_unrepaired(path_, found);
+    compared_any_ |= found.account.compared() != 0;
   }
 
   // A slice that keeps its time stamp does not make a build compile its module again.
@@ -91,6 +103,7 @@ private:
   }
 
   const MatchFlags &flags_;
+  const std::string &path_;
   const Reader &profile_;
   const MatchOptions &options_;
   std::atomic<size_t> written_ = 0;
@@ -98,6 +111,7 @@ private:
   std::atomic<size_t> failed_ = 0;
   std::mutex mutex_;
   std::set<std::string> warned_;
+  bool compared_any_ = false;
 };
 
 } // namespace
@@ -126,7 +140,7 @@ Result<void> write_slices(const MatchFlags &flags, const MatchArguments &argumen
   SPROF_TRY(Reader profile, open_profile(path));
   SPROF_CHECK(check_reviewed(flags.use_renames, options.reviewed,
                              std::array{&std::as_const(profile)}, Program(), false));
-  SliceFolder folder(flags, profile, options);
+  SliceFolder folder(flags, path, profile, options);
   SPROF_CHECK(for_each_new_unit(
       arguments.new_paths, flags, profile.traits(),
       [&](const fs::path &file, const ir::ReadProgram &unit) { return folder.add(file, unit); }));
