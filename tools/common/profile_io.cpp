@@ -113,8 +113,9 @@ void warn_of_skipped(const std::string &path, const Reader &reader) {
 Result<void> check_paths(const std::vector<std::string> &inputs, const std::string &output) {
   if (std::ranges::count(inputs, "-") > 1)
     return usage_error("standard input can be read only once");
+  SameFile is_output(output);
   for (const std::string &input : inputs)
-    if (same_file(input, output))
+    if (is_output(input))
       return usage_error("the output would replace the input " + input);
   return {};
 }

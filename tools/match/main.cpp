@@ -116,7 +116,7 @@ public:
 
 private:
   Result<void> open_old(const std::vector<std::string> &paths) {
-    auto is_output = [&](const std::string &path) { return same_file(path, flags_.output.path()); };
+    SameFile is_output(flags_.output.path());
     if (auto path = std::ranges::find_if(paths, is_output); path != paths.end()) {
       SPROF_TRY(lock_, lock_for_update(*path));
       replaced_ = static_cast<size_t>(path - paths.begin());

@@ -77,6 +77,7 @@ bool SameFile::operator()(const fs::path &path) const {
   if (target_.empty() || !names_a_file(path))
     return false;
   std::error_code unknown;
+  // Few paths are links, and the others need not be copied.
   fs::path linked = fs::is_symlink(path, unknown) ? link_chain(path).back() : fs::path();
   const fs::path &other = linked.empty() ? path : linked;
   return other.filename() == target_.filename() &&
